@@ -13,6 +13,7 @@ typedef struct lw_builder {
     lw_region *region;
     const lw_loc *loc; /* given to each new instruction */
     bool literal;      /* fold constants, but neither simplify nor reuse */
+    bool hoist;        /* place pure instructions before the loops that they do not depend on */
     uint32_t dead;     /* constructs opened in unreachable code */
 } lw_builder;
 

@@ -238,6 +238,22 @@ static inline lw_type lw_component_type(const lw_instr *in)
     return in->op == LW_OP_load ? in->results[0]->type : in->args[LW_ARG_VALUE]->type;
 }
 
+/* Whether nothing can follow `in` in its region. */
+static inline bool lw_ends_region(const lw_instr *in)
+{
+    return lw_has(in, LW_TERMINATOR) || (lw_has(in, LW_CONSTRUCT) && in->imm == 0);
+}
+
+static inline bool lw_exits_to(const lw_instr *in, const lw_instr *construct)
+{
+    return in->op == LW_OP_exit && in->owner == construct;
+}
+
+/* Whether `in` is pure and may run where it would not have. */
+bool lw_can_speculate(const lw_instr *in);
+/* Why the operands and types of `in` do not suit its op, or NULL. */
+const char *lw_type_fault(const lw_instr *in);
+
 /* Whether `region` is `outer` or lies within it. Every region lies within NULL. */
 bool lw_region_within(const lw_region *region, const lw_region *outer);
 /* Whether `in` lies in one of the construct's regions, at any depth. */

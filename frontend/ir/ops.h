@@ -13,8 +13,9 @@ LW_OP(const,       0, OWN,   CHOSEN, 0)                /* imm: the bits, zero-ex
 LW_OP(param,       0, OWN,   CHOSEN, 0)                /* number imm of the loop `owner` */
 LW_OP(result,      0, OWN,   CHOSEN, 0)                /* number imm of `owner` */
 
-/* Control flow. A region ends with an exit or, if it is a loop's body, with repeat. Lanes that exit to a
- * construct wait there for the others that entered it: that is where they reconverge. */
+/* Control flow. A region ends with an exit, with repeat if it is a loop's body, or with a construct that
+ * nothing exits to; a construct's imm counts the exits to it. Lanes that exit to a construct wait there for
+ * the others that entered it: that is where they reconverge. */
 LW_OP(block,       0, OWN,   NONE,   CONSTRUCT)
 LW_OP(if,          1, OWN,   NONE,   CONSTRUCT)
 LW_OP(loop,        N, OWN,   NONE,   CONSTRUCT)        /* the params' first values */
