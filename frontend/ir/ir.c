@@ -59,6 +59,18 @@ bool lw_inside(const lw_instr *in, const lw_instr *construct)
            (construct->body[1] && lw_region_within(in->region, construct->body[1]));
 }
 
+const lw_instr **lw_link_exits(const lw_func *fn)
+{
+    const lw_instr **links = LW_NEW(fn->arena, const lw_instr *, fn->id_count);
+    lw_walk (in, fn->body) {
+        if (in->op == LW_OP_exit) {
+            links[in->id] = links[in->owner->id];
+            links[in->owner->id] = in;
+        }
+    }
+    return links;
+}
+
 /* An address that no index went into. An index's clamp may have been dropped under a branch that made it
  * needless, so other addresses are only valid where they stand. */
 static bool is_fixed_address(const lw_instr *value, unsigned depth)

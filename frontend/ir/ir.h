@@ -259,6 +259,16 @@ bool lw_region_within(const lw_region *region, const lw_region *outer);
 /* Whether `in` lies in one of the construct's regions, at any depth. */
 bool lw_inside(const lw_instr *in, const lw_instr *construct);
 
+/* The exits to each construct, as lists by id: `links[construct]` is the first, `links[exit]` the next. */
+const lw_instr **lw_link_exits(const lw_func *fn);
+#define lw_foreach_exit(exit, links, construct)                                                              \
+    for (const lw_instr *(exit) = (links)[(construct)->id]; (exit); (exit) = (links)[(exit)->id])
+
+static inline bool lw_is_group_barrier(const lw_instr *in)
+{
+    return in->op == LW_OP_barrier && in->access.execution >= LW_SCOPE_WORKGROUP;
+}
+
 const char *lw_type_name(lw_type type);
 const char *lw_combine_name(lw_combine combine);
 

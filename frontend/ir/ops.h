@@ -112,7 +112,8 @@ LW_OP(to_half,     1, OWN,   I16,    PURE)             /* f32 to i16, to nearest
 LW_OP(peek,        1, OWN,   CHOSEN, PURE)             /* unchecked, at an address + imm that is always valid and
                                                           constant during the dispatch: lw_launch and descriptors */
 LW_OP(object,      0, OWN,   I64,    PURE)             /* the base of lw_func.objects[imm] */
-LW_OP(load,        3, OWN,   NONE,   READS)            /* results: consecutive components of one type */
+LW_OP(load,        3, OWN,   NONE,   READS)            /* results: consecutive components of one type. With an
+                                                          imm, their offsets wrap there, as their indices did */
 LW_OP(store,       N, OWN,   NONE,   WRITES)           /* pointer, consecutive components of one type */
 LW_OP(atomic,      N, OWN,   CHOSEN, READS | WRITES | PER_LANE) /* pointer, value, comparator for cmpxchg;
                                                           imm: lw_combine. Gives the old value */

@@ -105,7 +105,7 @@ static void copy_construct(lw_rewriter *rw, const lw_instr *in, lw_value *args)
 static void copy_with_results(lw_rewriter *rw, const lw_instr *in, const lw_instr *like)
 {
     lw_value *results = LW_NEW(rw->old->arena, lw_value, in->result_count);
-    if (in->op == LW_OP_load) {
+    if (in->op == LW_OP_load && !in->imm) {
         lw_pointer at = {like->args[LW_ARG_BASE], like->args[LW_ARG_LIMIT], like->args[LW_ARG_OFFSET]};
         lw_load(&rw->b, in->access, at, lw_component_type(in), in->result_count, results);
     } else {

@@ -1,0 +1,17 @@
+#ifndef LW_TRIPS_H
+#define LW_TRIPS_H
+
+#include "frontend/ir/ir.h"
+
+enum { LW_MAX_COUNTED_TRIPS = 1024 };
+
+/* How often a loop's body is entered at most, found by running its constant counters; 0 if unknown. */
+unsigned lw_count_trips(const lw_instr *loop);
+
+/* Whether `in` is `if (c) { leave }`: an if whose first arm never falls through, with an empty second. */
+static inline bool lw_is_guard(const lw_instr *in)
+{
+    return in->op == LW_OP_if && in->imm == 1 && lw_exits_to(in->body[1]->first, in);
+}
+
+#endif

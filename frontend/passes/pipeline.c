@@ -1,0 +1,108 @@
+/* The order of the passes. */
+#include "frontend/passes/passes.h"
+
+#include <string.h>
+
+/* Those without a function belong to codegen. */
+static const struct {
+    const char *name;
+    lw_pass_fn *run;
+} optional[] = {
+    {"exits", lw_shorten_exits}, {"branches", lw_simplify_branches},
+    {"dead", lw_remove_dead},    {"selects", lw_form_selects},
+    {"unroll", lw_unroll},       {"tables", lw_form_tables},
+    {"ranges", lw_use_ranges},   {"loads", lw_reuse_loads},
+    {"hoist", lw_hoist},         {"fuse", NULL},
+    {"interleave", NULL},        {"merge", NULL},
+    {"guess", NULL},
+};
+
+enum { MAX_ROUNDS = 8 };
+
+static bool lists(const char *list, const char *name, size_t length)
+{
+    for (; *list; list += *list == ',') {
+        size_t item = strcspn(list, ",");
+        if (item == length && !memcmp(list, name, length))
+            return true;
+        list += item;
+    }
+    return false;
+}
+
+bool lw_pass_enabled(const lw_request *request, const char *name)
+{
+    const lw_kernel_params *params = request->params;
+    return !params->plain && (!params->passes || lists(params->passes, name, strlen(name)));
+}
+
+static void check_pass_names(const char *list, lw_arena *arena)
+{
+    lw_text known = {.arena = arena};
+    for (unsigned i = 0; i < LW_COUNT(optional); i++)
+        lw_append(&known, "%s%s", i ? "," : "", optional[i].name);
+    for (; *list; list += *list == ',') {
+        size_t length = strcspn(list, ",");
+        if (!lists(known.chars, list, length))
+            lw_fail(arena->trap, LW_INVALID, "there is no pass '%.*s'; the optional passes are %s", (int)length,
+                    list, known.chars);
+        list += length;
+    }
+}
+
+void lw_finish_stage(const lw_request *request, const lw_func *fn, const char *name)
+{
+    lw_verify(fn, name);
+    if (request->params->on_dump)
+        request->params->on_dump(request->params->user, name, lw_print(fn, NULL, NULL));
+}
+
+static lw_func *run(const lw_request *request, lw_func *fn, lw_pass_fn *pass, const char *name)
+{
+    lw_func *changed = pass(fn);
+    if (changed != fn)
+        lw_finish_stage(request, changed, name);
+    return changed;
+}
+
+lw_func *lw_run_pass(const lw_request *request, lw_func *fn, lw_pass_fn *pass)
+{
+    unsigned i = 0;
+    while (optional[i].run != pass)
+        i++;
+    return lw_pass_enabled(request, optional[i].name) ? run(request, fn, pass, optional[i].name) : fn;
+}
+
+static lw_func *tidy(const lw_request *request, lw_func *fn)
+{
+    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+        lw_func *before = fn;
+        fn = run(request, fn, lw_promote, "promote");
+        fn = lw_run_pass(request, fn, lw_remove_dead);
+        fn = lw_run_pass(request, fn, lw_simplify_branches);
+        fn = lw_run_pass(request, fn, lw_form_selects);
+        if (fn == before)
+            break;
+    }
+    return fn;
+}
+
+lw_func *lw_optimize(const lw_request *request, lw_func *fn)
+{
+    if (request->params->passes)
+        check_pass_names(request->params->passes, fn->arena);
+    lw_finish_stage(request, fn, "read");
+    fn = lw_run_pass(request, fn, lw_shorten_exits);
+    fn = tidy(request, fn);
+    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+        lw_func *before = fn;
+        fn = lw_run_pass(request, fn, lw_form_tables);
+        fn = lw_run_pass(request, fn, lw_use_ranges);
+        fn = lw_run_pass(request, fn, lw_unroll);
+        if (fn == before)
+            break;
+        fn = tidy(request, fn);
+    }
+    fn = lw_run_pass(request, fn, lw_reuse_loads);
+    return lw_run_pass(request, fn, lw_remove_dead);
+}
