@@ -16,9 +16,26 @@ lw_record *lw_finding_at(const lw_debug *debug, uint32_t site, lw_finding_kind k
     return debug->findings ? debug->findings->by_site[site][kind] : NULL;
 }
 
+static bool same_instruction(const lw_loc *a, const lw_loc *b)
+{
+    return a && b && a->word == b->word && (a->caller == b->caller || same_instruction(a->caller, b->caller));
+}
+
+/* One SPIR-V instruction, such as the load of a struct, may have several sites. They share a record. */
+static lw_record *adopt_record(lw_debug *debug, uint32_t site, lw_finding_kind kind)
+{
+    for (uint32_t i = 0; i < lw_count_findings(debug); i++) {
+        lw_record *record = debug->findings->in_order.items[i];
+        if (record->finding.kind == kind && same_instruction(record->first.loc, debug->params.program->sites[site].loc))
+            return debug->findings->by_site[site][kind] = record;
+    }
+    return NULL;
+}
+
 lw_record *lw_count_finding(lw_debug *debug, uint32_t site, lw_finding_kind kind, uint64_t count)
 {
     lw_record *record = lw_finding_at(debug, site, kind);
+    record = record ? record : adopt_record(debug, site, kind);
     if (record) {
         record->finding.count += count;
         return NULL;
