@@ -80,7 +80,8 @@ static json_object *finding_json(const lw_message *message)
 /* A script may repeat a dispatch, and with it the finding. */
 static void collect(collector *c, const lw_message *message)
 {
-    CLI_EACH (earlier, c->findings) {
+    CLI_EACH(earlier, c->findings)
+    {
         if (strcmp(earlier->text, message->text) != 0)
             continue;
         earlier->count += message->finding->count;
@@ -89,7 +90,8 @@ static void collect(collector *c, const lw_message *message)
         return;
     }
     json_object *json = c->list ? finding_json(message) : NULL;
-    *CLI_APPEND(c->pool, c->findings) = (finding){cli_format(c->pool, "%s", message->text), message->finding->count, json};
+    *CLI_APPEND(c->pool, c->findings) =
+        (finding){cli_format(c->pool, "%s", message->text), message->finding->count, json};
     if (json)
         json_object_array_add(c->list, json);
     else
@@ -121,7 +123,8 @@ static cli_status run(const cli_args *args)
         json_object *report = json_object_new_object();
         json_object_object_add(report, "findings", c.list);
         add_string(report, "error", status != CLI_OK && *cli_message() ? cli_message() : NULL);
-        puts(json_object_to_json_string_ext(report, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+        puts(json_object_to_json_string_ext(report, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                        JSON_C_TO_STRING_NOSLASHESCAPE));
         json_object_put(report);
     } else if (c.findings.count) {
         fprintf(stderr, "%u finding%s\n", c.findings.count, c.findings.count == 1 ? "" : "s");
@@ -137,9 +140,10 @@ const cli_command cli_check_command = {
     .name = "check",
     .summary = "run a shader and report its undefined behaviour",
     .operands = "SHADER|JOB.amber...",
-    .details = "Takes the arguments of run. Reports accesses out of bounds, data races, reads of uninitialized\n"
-               "memory, barriers that only some invocations reach, and undefined operations, each once with a\n"
-               "count. The status is 1 when there are findings.",
+    .details =
+        "Takes the arguments of run. Reports accesses out of bounds, data races, reads of uninitialized\n"
+        "memory, barriers that only some invocations reach, and undefined operations, each once with a\n"
+        "count. The status is 1 when there are findings.",
     .example = "lanewise check reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32[64]",
     .flags = {cli_shader_flags, cli_input_flags, cli_output_flags, cli_engine_flags, flags},
     .min_operands = 1,

@@ -14,9 +14,11 @@ typedef struct column {
 /* The policy keeps the page inert even if some text got past the escaping. */
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
     "<style>\n"
-    ":root { color-scheme: light dark; --rule: #8885; --soft: #8881; --use: #2a70c8; --definition: #b8581c }\n"
+    ":root { color-scheme: light dark; --rule: #8885; --soft: #8881; --use: #2a70c8; --definition: #b8581c "
+    "}\n"
     "body { margin: 0; height: 100vh; display: flex; flex-direction: column; font: 14px sans-serif }\n"
     "header { padding: 8px 12px; border-bottom: 1px solid var(--rule) }\n"
     "h1 { font-size: 16px; margin: 0 0 6px }\n"
@@ -87,7 +89,8 @@ static void put_token(const column *c, const char *line, const char *at, size_t 
     bool defines = is_definition(c, line, at, length), global = *at == '@';
     int sigil = *at == '%' || *at == '@';
     fprintf(c->out, "%ss%u-%u-%.*s\">%.*s%s", defines ? "<dfn id=\"" : "<a href=\"#", c->number,
-            global ? 0 : c->function, (int)length - sigil, at + sigil, (int)length, at, defines ? "</dfn>" : "</a>");
+            global ? 0 : c->function, (int)length - sigil, at + sigil, (int)length, at,
+            defines ? "</dfn>" : "</a>");
 }
 
 static void put_code(column *c, const char *text)
@@ -126,7 +129,9 @@ static void put_stage(FILE *out, const cli_stage *stage, uint32_t number)
     for (const char *at = stage->text; (at = strchr(at, '\n')); at++)
         lines++;
     fprintf(out, " <small>%zu lines</small></h2>\n<pre>", lines);
-    syntax kind = starts_with(stage->name, "llvm") ? LLVM : starts_with(stage->name, "assembly") ? ASSEMBLY : IR;
+    syntax kind = starts_with(stage->name, "llvm")       ? LLVM
+                  : starts_with(stage->name, "assembly") ? ASSEMBLY
+                                                         : IR;
     put_code(&(column){out, kind, number, 0}, stage->text);
     fputs("</pre></section>\n", out);
 }

@@ -7,6 +7,17 @@ uint32_t lw_add_probe(lw_instrumenter *into, lw_site site, const lw_probe *probe
     return lw_add_site(into->keep, into->program, site);
 }
 
+void lw_declare_unset(lw_builder *b, lw_arena *keep, lw_program *program, lw_declaration declaration)
+{
+    declaration.name = lw_printf(keep, "%s", declaration.name ? declaration.name : "");
+    declaration.variables =
+        lw_copy(keep, declaration.variables, declaration.variable_count * sizeof(uint32_t));
+    uint32_t site =
+        lw_add_probe(&(lw_instrumenter){.keep = keep, .program = program}, (lw_site){.loc = b->loc},
+                     &(lw_probe){.kind = LW_PROBE_DECLARE, .declaration = declaration});
+    lw_build_hook(b, site, NULL, 0, NULL, 0, NULL);
+}
+
 void lw_instrument(const lw_request *request, lw_arena *keep, lw_program *program)
 {
     const lw_kernel_params *params = request->params;

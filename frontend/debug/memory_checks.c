@@ -50,8 +50,10 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     if (lw_is_memory(in)) {
         hook_access(rw, in);
     } else if (in->op == LW_OP_fence || in->op == LW_OP_barrier) {
-        lw_probe probe = {.kind = in->op == LW_OP_fence ? LW_PROBE_FENCE : LW_PROBE_BARRIER, .access = in->access};
-        lw_build_hook(&rw->b, lw_add_probe(rw->user, (lw_site){.loc = in->loc}, &probe), NULL, 0, NULL, 0, NULL);
+        lw_probe probe = {.kind = in->op == LW_OP_fence ? LW_PROBE_FENCE : LW_PROBE_BARRIER,
+                          .access = in->access};
+        lw_build_hook(&rw->b, lw_add_probe(rw->user, (lw_site){.loc = in->loc}, &probe), NULL, 0, NULL, 0,
+                      NULL);
     }
     lw_copy_instr(rw, in);
 }

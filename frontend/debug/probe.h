@@ -4,13 +4,14 @@
 #ifndef LW_PROBE_H
 #define LW_PROBE_H
 
-#include "frontend/sites.h"
+#include "frontend/debug/declare.h"
 
 typedef enum lw_probe_kind {
     LW_PROBE_ACCESS,    /* where there can be no race, only by the lanes that are out of range */
     LW_PROBE_UNDEFINED, /* given to each LW_SITE_UNDEFINED */
     LW_PROBE_FENCE,
     LW_PROBE_BARRIER,    /* before the wait */
+    LW_PROBE_DECLARE,    /* its hook is removed before the kernel runs */
     LW_PROBE_UNSET_READ, /* has no hook: its site's number travels with the value that was read */
     LW_PROBE_UNSET_USE,  /* such a value matters; the operand is that number */
     LW_PROBE_TRACE,
@@ -35,6 +36,7 @@ typedef struct lw_probe {
     bool overwrites; /* an atomic exchange, which is how older GLSL spells an atomic store */
     const lw_object *objects;
     uint32_t object_count;
+    lw_declaration declaration;
     const lw_traced_value *traced; /* operands, then results; the site's text is the instruction */
     uint32_t traced_count;
     _Atomic uint32_t shown; /* a bit for each lw_finding_kind that went to the terminal */

@@ -23,8 +23,8 @@ static void note_line(void *user, const lw_instr *in, lw_text *text)
 /* Host addresses and the like would differ from run to run, and say nothing about the shader. */
 static bool is_plumbing(const lw_instr *in)
 {
-    return in->op == LW_OP_launch || in->op == LW_OP_object || in->op == LW_OP_block || in->op == LW_OP_hook ||
-           (in->op == LW_OP_peek && in->type == LW_I64) ||
+    return in->op == LW_OP_launch || in->op == LW_OP_object || in->op == LW_OP_block ||
+           in->op == LW_OP_hook || (in->op == LW_OP_peek && in->type == LW_I64) ||
            (in->op == LW_OP_exit && in->owner == in->region->owner && !in->arg_count);
 }
 
@@ -45,7 +45,8 @@ static void add_hook(lw_rewriter *rw, const lw_instr *in)
         name = strchr(name + 1, '%');
         if (lw_is_memory(in) && i == LW_ARG_BASE)
             continue;
-        traced[count] = (lw_traced_value){lw_printf(keep, "%.*s", (int)strcspn(name, ", "), name), in->args[i]->type};
+        traced[count] =
+            (lw_traced_value){lw_printf(keep, "%.*s", (int)strcspn(name, ", "), name), in->args[i]->type};
         values[count++] = lw_mapped(rw, in->args[i]);
     }
     uint32_t result_count = in->body[0] ? 0 : in->type != LW_VOID ? 1 : in->result_count;

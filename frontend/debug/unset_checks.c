@@ -28,10 +28,15 @@ typedef struct pass {
     uint32_t spread;
 } pass;
 
-static const lw_site *site_of(const pass *p, const lw_instr *in, lw_site_kind kind)
+static const lw_probe *probe_of(const pass *p, const lw_instr *in)
 {
-    return in->op == LW_OP_hook && p->into->program->sites[in->imm].kind == kind ? &p->into->program->sites[in->imm]
-                                                                                 : NULL;
+    return in->op == LW_OP_hook ? p->into->program->sites[in->imm].payload : NULL;
+}
+
+static const lw_declaration *declaration_of(const pass *p, const lw_instr *in)
+{
+    const lw_probe *probe = probe_of(p, in);
+    return probe && probe->kind == LW_PROBE_DECLARE ? &probe->declaration : NULL;
 }
 
 static bool is_private(const lw_instr *in)
@@ -64,7 +69,7 @@ static bool has_doubtful_operand(const pass *p, const lw_instr *in)
 /* Returns whether it learned something that earlier instructions must hear of. */
 static bool study(pass *p, const lw_instr *in)
 {
-    const lw_site *declaration = site_of(p, in, LW_SITE_DECLARE);
+    const lw_declaration *declaration = declaration_of(p, in);
     bool doubtful = passes_shadow(in) && has_doubtful_operand(p, in), changed = false;
     if (declaration) {
         for (uint32_t i = 0; i < declaration->variable_count; i++) {
@@ -81,7 +86,8 @@ static bool study(pass *p, const lw_instr *in)
         changed = raise_flag(&v->copied_into, p->doubtful[in->args[0]->id]);
     } else if (in->op == LW_OP_get) {
         variable *v = &p->variables[in->imm];
-        doubtful = v->copied_into || (v->declared && !(v->written && lw_region_within(in->region, v->written)));
+        doubtful =
+            v->copied_into || (v->declared && !(v->written && lw_region_within(in->region, v->written)));
         v->doubtful |= doubtful;
     } else if (is_private(in)) {
         p->spread = LW_MAX(p->spread, SHADOW_BYTES / lw_bytes(lw_component_type(in)));
@@ -117,7 +123,8 @@ static lw_value logic_shadow(lw_rewriter *rw, const lw_instr *in)
     lw_value shadow = worst_shadow(rw, in->args, 2), defined = lw_i32(b, DEFINED);
     for (int i = 0; i < 2; i++) {
         lw_value decides = lw_binary_imm(b, LW_OP_ieq, lw_mapped(rw, in->args[i]), in->op == LW_OP_or);
-        shadow = lw_select(b, lw_and(b, decides, lw_ieq(b, shadow_of(rw, in->args[i]), defined)), defined, shadow);
+        shadow =
+            lw_select(b, lw_and(b, decides, lw_ieq(b, shadow_of(rw, in->args[i]), defined)), defined, shadow);
     }
     return shadow;
 }
@@ -127,15 +134,17 @@ static lw_value result_shadow(lw_rewriter *rw, const lw_instr *in)
     lw_builder *b = &rw->b;
     lw_value first = shadow_of(rw, in->args[0]);
     if (in->op == LW_OP_select)
-        return lw_umax(b, first,
-                       lw_select(b, lw_mapped(rw, in->args[0]), shadow_of(rw, in->args[1]), shadow_of(rw, in->args[2])));
+        return lw_umax(
+            b, first,
+            lw_select(b, lw_mapped(rw, in->args[0]), shadow_of(rw, in->args[1]), shadow_of(rw, in->args[2])));
     if ((in->op == LW_OP_and || in->op == LW_OP_or) && in->type == LW_BOOL)
         return logic_shadow(rw, in);
     if (in->op == LW_OP_first)
         return lw_unary(b, LW_OP_first, first);
     if (in->op == LW_OP_shuffle) {
         lw_value args[] = {first, lw_mapped(rw, in->args[1])};
-        lw_value moved = lw_build(b, &(lw_instr){.op = LW_OP_shuffle, .type = LW_I32, .args = args, .arg_count = 2});
+        lw_value moved =
+            lw_build(b, &(lw_instr){.op = LW_OP_shuffle, .type = LW_I32, .args = args, .arg_count = 2});
         return lw_umax(b, moved, shadow_of(rw, in->args[1]));
     }
     lw_value worst = worst_shadow(rw, in->args, in->arg_count);
@@ -150,7 +159,8 @@ static lw_value result_shadow(lw_rewriter *rw, const lw_instr *in)
 
 static uint32_t add_read_site(pass *p, const lw_instr *in, const char *name)
 {
-    return lw_add_probe(p->into, (lw_site){.loc = in->loc, .name = name}, &(lw_probe){.kind = LW_PROBE_UNSET_READ});
+    return lw_add_probe(p->into, (lw_site){.loc = in->loc, .name = name},
+                        &(lw_probe){.kind = LW_PROBE_UNSET_READ});
 }
 
 static lw_value after_read(lw_builder *b, lw_value stored, uint32_t site)
@@ -158,14 +168,16 @@ static lw_value after_read(lw_builder *b, lw_value stored, uint32_t site)
     return lw_select(b, lw_binary_imm(b, LW_OP_ieq, stored, UNSET), lw_i32(b, site + FIRST_SITE), stored);
 }
 
-static void require_defined(lw_rewriter *rw, const lw_instr *in, const lw_value *old, uint32_t count, const char *why)
+static void require_defined(lw_rewriter *rw, const lw_instr *in, const lw_value *old, uint32_t count,
+                            const char *why)
 {
     pass *p = rw->user;
     lw_builder *b = &rw->b;
     lw_value shadow = worst_shadow(rw, old, count);
     if (lw_equals(shadow, DEFINED))
         return;
-    uint32_t site = lw_add_probe(p->into, (lw_site){.loc = in->loc, .text = why}, &(lw_probe){.kind = LW_PROBE_UNSET_USE});
+    uint32_t site = lw_add_probe(p->into, (lw_site){.loc = in->loc, .text = why},
+                                 &(lw_probe){.kind = LW_PROBE_UNSET_USE});
     lw_instr *guard = lw_begin_if(b, lw_binary_imm(b, LW_OP_ine, shadow, DEFINED));
     lw_value read_site = lw_binary_imm(b, LW_OP_isub, shadow, FIRST_SITE);
     lw_build_hook(b, site, &read_site, 1, NULL, 0, NULL);
@@ -244,21 +256,21 @@ static bool grow_objects(const pass *p, lw_func *fn)
 
 /* ---- The pass ---- */
 
-static void declare(lw_rewriter *rw, const lw_site *site)
+static void declare(lw_rewriter *rw, const lw_declaration *declared)
 {
     pass *p = rw->user;
-    for (uint32_t i = 0; i < site->variable_count; i++)
-        if (p->variables[site->variables[i]].doubtful)
-            lw_set(&rw->b, p->variables[site->variables[i]].shadow, lw_i32(&rw->b, UNSET));
-    if (site->object >= 0 && p->shadows_memory)
-        mark_object_unset(p, &rw->b, (uint32_t)site->object);
+    for (uint32_t i = 0; i < declared->variable_count; i++)
+        if (p->variables[declared->variables[i]].doubtful)
+            lw_set(&rw->b, p->variables[declared->variables[i]].shadow, lw_i32(&rw->b, UNSET));
+    if (declared->object >= 0 && p->shadows_memory)
+        mark_object_unset(p, &rw->b, (uint32_t)declared->object);
 }
 
 static void visit(lw_rewriter *rw, const lw_instr *in)
 {
     pass *p = rw->user;
     lw_builder *b = &rw->b;
-    const lw_site *declaration = site_of(p, in, LW_SITE_DECLARE);
+    const lw_declaration *declaration = declaration_of(p, in);
     if (declaration) {
         declare(rw, declaration);
         return;
@@ -275,12 +287,13 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
         if (is_private(in) && in->op != LW_OP_atomic && p->shadows_memory)
             shadow_access(rw, in);
         else if (!is_private(in))
-            require_defined(rw, in, in->args + LW_ARG_VALUE, in->arg_count - LW_ARG_VALUE, "the value is stored here");
+            require_defined(rw, in, in->args + LW_ARG_VALUE, in->arg_count - LW_ARG_VALUE,
+                            "the value is stored here");
     } else if (passes_shadow(in)) {
         p->shadows[in->id] = p->doubtful[in->id] ? result_shadow(rw, in) : NULL;
         for (uint32_t i = 0; i < in->result_count; i++)
             p->shadows[in->results[i]->id] = p->shadows[in->id];
-    } else if (!site_of(p, in, LW_SITE_INSTRUMENT)) {
+    } else if (!probe_of(p, in)) {
         require_defined(rw, in, in->args, in->arg_count,
                         in->op == LW_OP_if ? "the value decides this branch" : "the value is used here");
     }

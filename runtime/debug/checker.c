@@ -9,7 +9,8 @@ static lw_checker *create(lw_debug *debug)
     lw_checker *checker = LW_NEW(&debug->arena, lw_checker, 1);
     checker->debug = debug;
     checker->may_change = lw_find_changing_bindings(debug);
-    lw_order_init(&checker->order, &debug->arena, LW_MAX(1, size[0] * size[1] * size[2]), debug->params.gang_width);
+    lw_order_init(&checker->order, &debug->arena, LW_MAX(1, size[0] * size[1] * size[2]),
+                  debug->params.gang_width);
     return checker;
 }
 
@@ -38,8 +39,9 @@ static void report_divergence(lw_checker *checker)
     lw_record *record = lw_count_finding(debug, arrivals->site, LW_FINDING_DIVERGENT_BARRIER, 1);
     if (!record)
         return;
-    record->finding.summary = lw_printf(&debug->arena, "only %u of the workgroup's %u invocations reach this barrier",
-                                        arrivals->count, order->size);
+    record->finding.summary =
+        lw_printf(&debug->arena, "only %u of the workgroup's %u invocations reach this barrier",
+                  arrivals->count, order->size);
     const uint32_t *group = running_group(order);
     record->first.who = (lw_invocation){{group[0], group[1], group[2]}, arrivals->first};
     record->first.verb = "reached by";
@@ -47,10 +49,12 @@ static void report_divergence(lw_checker *checker)
     uint32_t subgroup = 0, local[3];
     while (arrivals->here[subgroup] == lw_order_lanes(order, subgroup))
         subgroup++;
-    lw_local_id(debug, (subgroup << order->subgroup_shift) + (uint32_t)__builtin_ctzll(~arrivals->here[subgroup]),
+    lw_local_id(debug,
+                (subgroup << order->subgroup_shift) + (uint32_t)__builtin_ctzll(~arrivals->here[subgroup]),
                 local);
-    record->help = lw_printf(&debug->arena, "invocation (%u, %u, %u) went another way, or had already returned",
-                             local[0], local[1], local[2]);
+    record->help =
+        lw_printf(&debug->arena, "invocation (%u, %u, %u) went another way, or had already returned",
+                  local[0], local[1], local[2]);
 }
 
 /* A barrier that some missed still orders them all, so that one fault gives one finding. */
@@ -97,8 +101,8 @@ void lw_check_finish(lw_debug *debug)
 static void report_outside(lw_debug *debug, const lw_hook_call *call, uint64_t lanes)
 {
     const lw_probe *probe = call->site->payload;
-    lw_record *record =
-        lw_count_finding(debug, call->number, LW_FINDING_OUT_OF_BOUNDS, (uint64_t)__builtin_popcountll(lanes));
+    lw_record *record = lw_count_finding(debug, call->number, LW_FINDING_OUT_OF_BOUNDS,
+                                         (uint64_t)__builtin_popcountll(lanes));
     if (!record)
         return;
     uint64_t lane = (uint64_t)__builtin_ctzll(lanes);
@@ -120,16 +124,16 @@ static void check_access(lw_checker *checker, const lw_hook_call *call)
 {
     const lw_probe *probe = call->site->payload;
     uint64_t outside = 0;
-    lw_foreach_lane (lane, call->mask)
-        if (bytes_in_range(call, lane) < probe->bytes)
-            outside |= UINT64_C(1) << lane;
+    lw_foreach_lane(lane, call->mask) if (bytes_in_range(call, lane) < probe->bytes) outside |= UINT64_C(1)
+                                                                                                << lane;
     if (outside && !(probe->access.flags & LW_ACCESS_QUIET))
         report_outside(checker->debug, call, outside);
     if (!lw_may_race(probe->access))
         return;
     lw_check_races(checker, call, call->mask & ~outside, probe->bytes);
     /* The components below the limit are still loaded or stored. */
-    lw_foreach_lane (lane, outside) {
+    lw_foreach_lane(lane, outside)
+    {
         uint32_t bytes = (uint32_t)bytes_in_range(call, lane);
         if (bytes >= probe->component_bytes)
             lw_check_races(checker, call, UINT64_C(1) << lane, bytes - bytes % probe->component_bytes);
@@ -138,7 +142,8 @@ static void check_access(lw_checker *checker, const lw_hook_call *call)
 
 static void report_unset(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_foreach_lane (lane, call->mask) {
+    lw_foreach_lane(lane, call->mask)
+    {
         uint64_t number = lw_operand(call, LW_HOOK_VALUES, lane);
         if (number >= debug->params.program->site_count)
             continue;
@@ -147,13 +152,15 @@ static void report_unset(lw_debug *debug, const lw_hook_call *call)
             continue;
         const char *name = debug->params.program->sites[number].name;
         record->finding.object = name && *name ? name : NULL;
-        record->finding.summary = record->finding.object
-                                      ? lw_printf(&debug->arena, "read of uninitialized memory: variable `%s`", name)
-                                      : "read of uninitialized memory: a private variable";
+        record->finding.summary =
+            record->finding.object
+                ? lw_printf(&debug->arena, "read of uninitialized memory: variable `%s`", name)
+                : "read of uninitialized memory: a private variable";
         record->first.who = lw_invocation_at(call, lane);
         record->first.verb = "read by";
         const lw_loc *read = record->first.loc, *use = call->site->loc;
-        if (read && use && read->frame.line && read->frame.line == use->frame.line && read->source == use->source)
+        if (read && use && read->frame.line && read->frame.line == use->frame.line &&
+            read->source == use->source)
             continue;
         record->second_title = call->site->text;
         record->second = (lw_witness){use, record->first.who, "by"};
@@ -162,8 +169,8 @@ static void report_unset(lw_debug *debug, const lw_hook_call *call)
 
 static void report_undefined(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_record *record =
-        lw_count_finding(debug, call->number, LW_FINDING_UNDEFINED, (uint64_t)__builtin_popcountll(call->mask));
+    lw_record *record = lw_count_finding(debug, call->number, LW_FINDING_UNDEFINED,
+                                         (uint64_t)__builtin_popcountll(call->mask));
     if (!record)
         return;
     lw_text summary = {.arena = &debug->arena};

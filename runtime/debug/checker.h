@@ -8,9 +8,9 @@ enum { LW_MAX_SUBGROUPS = LW_MAX_INVOCATIONS / LW_MIN_SUBGROUP_SIZE };
 
 /* The invocations that wait at workgroup barriers. */
 typedef struct lw_arrivals {
-    uint32_t site;   /* where the first came */
-    uint32_t first;  /* its local index */
-    uint32_t count;  /* of those at that site */
+    uint32_t site;                   /* where the first came */
+    uint32_t first;                  /* its local index */
+    uint32_t count;                  /* of those at that site */
     uint64_t here[LW_MAX_SUBGROUPS]; /* their lanes */
     bool waiting[LW_MAX_SUBGROUPS];  /* at any site */
 } lw_arrivals;

@@ -49,7 +49,8 @@ bool lw_debug_hook(lw_debug *debug, uint32_t site, uint64_t mask, const uint64_t
 {
     if (!mask)
         return true;
-    hook_job job = {debug, {site, &debug->params.program->sites[site], mask, values, debug->params.gang_width}};
+    hook_job job = {debug,
+                    {site, &debug->params.program->sites[site], mask, values, debug->params.gang_width}};
     bool threaded = job.call.site->kind != LW_SITE_INSTRUMENT;
     if (threaded)
         pthread_mutex_lock(&debug->lock);

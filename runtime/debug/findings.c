@@ -26,7 +26,8 @@ static lw_record *adopt_record(lw_debug *debug, uint32_t site, lw_finding_kind k
 {
     for (uint32_t i = 0; i < lw_count_findings(debug); i++) {
         lw_record *record = debug->findings->in_order.items[i];
-        if (record->finding.kind == kind && same_instruction(record->first.loc, debug->params.program->sites[site].loc))
+        if (record->finding.kind == kind &&
+            same_instruction(record->first.loc, debug->params.program->sites[site].loc))
             return debug->findings->by_site[site][kind] = record;
     }
     return NULL;
@@ -42,7 +43,8 @@ lw_record *lw_count_finding(lw_debug *debug, uint32_t site, lw_finding_kind kind
     }
     if (!debug->findings) {
         lw_findings *findings = LW_NEW(&debug->arena, lw_findings, 1);
-        findings->by_site = lw_alloc(&debug->arena, debug->params.program->site_count, sizeof *findings->by_site);
+        findings->by_site =
+            lw_alloc(&debug->arena, debug->params.program->site_count, sizeof *findings->by_site);
         debug->findings = findings;
     }
     record = LW_NEW(&debug->arena, lw_record, 1);
@@ -138,7 +140,8 @@ static const char *describe_binding(lw_debug *debug, uint32_t index, uint64_t ba
     int64_t element = info->count == 1 ? -1 : find_descriptor(&debug->params.launch->slots[index], base);
     if (element >= 0)
         lw_append(&place, ", descriptor %lld", (long long)element);
-    return finding->object ? lw_printf(&debug->arena, "`%s` (%s)", finding->object, place.chars) : place.chars;
+    return finding->object ? lw_printf(&debug->arena, "`%s` (%s)", finding->object, place.chars)
+                           : place.chars;
 }
 
 const char *lw_describe_memory(lw_debug *debug, const lw_hook_call *call, uint64_t lane, lw_finding *finding)

@@ -43,9 +43,10 @@ static conversion parse(const char *percent)
 static lw_type type_of(lw_scalar scalar)
 {
     static const lw_type types[] = {
-        [LW_SCALAR_NONE] = LW_I32, [LW_SCALAR_BOOL] = LW_I32,   [LW_SCALAR_I8] = LW_I8,   [LW_SCALAR_U8] = LW_I8,
-        [LW_SCALAR_I16] = LW_I16,  [LW_SCALAR_U16] = LW_I16,    [LW_SCALAR_I32] = LW_I32, [LW_SCALAR_U32] = LW_I32,
-        [LW_SCALAR_I64] = LW_I64,  [LW_SCALAR_U64] = LW_I64,    [LW_SCALAR_F16] = LW_F32, [LW_SCALAR_F32] = LW_F32,
+        [LW_SCALAR_NONE] = LW_I32, [LW_SCALAR_BOOL] = LW_I32,   [LW_SCALAR_I8] = LW_I8,
+        [LW_SCALAR_U8] = LW_I8,    [LW_SCALAR_I16] = LW_I16,    [LW_SCALAR_U16] = LW_I16,
+        [LW_SCALAR_I32] = LW_I32,  [LW_SCALAR_U32] = LW_I32,    [LW_SCALAR_I64] = LW_I64,
+        [LW_SCALAR_U64] = LW_I64,  [LW_SCALAR_F16] = LW_F32,    [LW_SCALAR_F32] = LW_F32,
         [LW_SCALAR_F64] = LW_F64,  [LW_SCALAR_ADDRESS] = LW_I64};
     return types[scalar];
 }
@@ -57,7 +58,8 @@ static bool is_signed(lw_scalar scalar)
 }
 
 /* An integer conversion of a float shows its bits, and a float conversion of an integer its value. */
-static void append_component(lw_text *text, const char *percent, conversion how, lw_scalar scalar, uint64_t bits)
+static void append_component(lw_text *text, const char *percent, conversion how, lw_scalar scalar,
+                             uint64_t bits)
 {
     lw_type type = type_of(scalar);
     bool integer = strchr("diouxX", how.letter);

@@ -94,7 +94,8 @@ bool lw_order_acquired(const lw_order *order, const lw_domain *domain, lw_stamp 
         return false;
     uint64_t time = lw_stamp_time(earlier), start = lw_order_group_at(order, time)->start;
     uint32_t other = lw_stamp_index(earlier);
-    return time < lw_clock_time(clock, key(start, KEY_GROUP)) || time < lw_clock_time(clock, key(start, other)) ||
+    return time < lw_clock_time(clock, key(start, KEY_GROUP)) ||
+           time < lw_clock_time(clock, key(start, other)) ||
            time < lw_clock_time(clock, key(start, KEY_SUBGROUPS + (other >> order->subgroup_shift)));
 }
 
@@ -130,9 +131,11 @@ static void join_view(lw_order *order, lw_clock **clock, lw_view view, uint32_t 
 
 static void acquire(lw_order *order, lw_domain *domain, int scope, uint32_t subgroup, uint64_t lanes)
 {
-    lw_foreach_lane (lane, domain->has_knowledge ? lanes : 0) {
+    lw_foreach_lane(lane, domain->has_knowledge ? lanes : 0)
+    {
         lw_clock **knowledge = domain->agents[(subgroup << order->subgroup_shift) + lane].knowledge;
-        for (int seen = LW_SEEN_NEAR; seen <= (scope == LW_SCOPE_DEVICE ? LW_SEEN_FAR : LW_SEEN_NEAR); seen++) {
+        for (int seen = LW_SEEN_NEAR; seen <= (scope == LW_SCOPE_DEVICE ? LW_SEEN_FAR : LW_SEEN_NEAR);
+             seen++) {
             lw_clock_join(&order->pool, &knowledge[LW_ACQUIRED], knowledge[seen]);
             lw_clock_assign(&order->pool, &knowledge[seen], NULL);
         }
@@ -146,7 +149,8 @@ static void release(lw_order *order, lw_domain *domain, int widest, uint32_t sub
     for (int scope = LW_SCOPE_SUBGROUP; scope <= widest; scope++) {
         domain->subgroups[subgroup].unreleased[scope] &= ~lanes;
         domain->subgroups[subgroup].fenced[scope] |= lanes;
-        lw_foreach_lane (lane, lanes) {
+        lw_foreach_lane(lane, lanes)
+        {
             uint32_t index = (subgroup << order->subgroup_shift) + (uint32_t)lane;
             lw_view *kept = &domain->agents[index].released[scope], view = view_now(order, domain, index);
             if (kept->acquired != view.acquired)
@@ -183,7 +187,8 @@ static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra
         for (int giving = 0; giving < 2; giving++) {
             for (uint32_t i = 0; i < who.count; i++) {
                 lw_agent *agents = &domain->agents[(who.first + i) << order->subgroup_shift];
-                lw_foreach_lane (lane, who.lanes[i]) {
+                lw_foreach_lane(lane, who.lanes[i])
+                {
                     if (giving)
                         lw_clock_assign(&order->pool, &agents[lane].knowledge[k], all);
                     else
@@ -199,7 +204,8 @@ static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra
 static bool all_released(const lw_order *order, const lw_domain *domain, party who, int scope)
 {
     for (uint32_t i = 0; i < who.count; i++)
-        if (who.lanes[i] != lw_order_lanes(order, who.first + i) || domain->subgroups[who.first + i].unreleased[scope])
+        if (who.lanes[i] != lw_order_lanes(order, who.first + i) ||
+            domain->subgroups[who.first + i].unreleased[scope])
             return false;
     return true;
 }
@@ -225,7 +231,8 @@ static void synchronize(lw_order *order, int kind, lw_access access, party who)
         *(scope == LW_SCOPE_SUBGROUP ? &subgroups->time : &domain->group_time) = tick(order);
     lw_clock *fenced = NULL;
     for (uint32_t i = 0; i < who.count; i++) {
-        lw_foreach_lane (lane, settled ? 0 : subgroups[i].fenced[scope] & who.lanes[i]) {
+        lw_foreach_lane(lane, settled ? 0 : subgroups[i].fenced[scope] & who.lanes[i])
+        {
             uint32_t index = ((who.first + i) << order->subgroup_shift) + (uint32_t)lane;
             join_view(order, &fenced, domain->agents[index].released[scope], index);
         }
@@ -243,7 +250,8 @@ static void synchronize(lw_order *order, int kind, lw_access access, party who)
     }
 }
 
-void lw_order_barrier(lw_order *order, lw_access access, uint32_t first, uint32_t count, const uint64_t *lanes)
+void lw_order_barrier(lw_order *order, lw_access access, uint32_t first, uint32_t count,
+                      const uint64_t *lanes)
 {
     for (int kind = 0; kind < LW_DOMAIN_COUNT; kind++)
         synchronize(order, kind, access, (party){first, count, lanes});

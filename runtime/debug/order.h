@@ -68,7 +68,8 @@ uint64_t lw_order_lanes(const lw_order *order, uint32_t subgroup);
 void lw_order_touch(lw_order *order, lw_domain_kind kind, uint32_t subgroup, uint64_t lanes);
 void lw_order_fence(lw_order *order, lw_access access, uint32_t subgroup, uint64_t lanes);
 /* A barrier of `count` subgroups has opened. `lanes` has a mask for each. */
-void lw_order_barrier(lw_order *order, lw_access access, uint32_t first, uint32_t count, const uint64_t *lanes);
+void lw_order_barrier(lw_order *order, lw_access access, uint32_t first, uint32_t count,
+                      const uint64_t *lanes);
 /* The two halves of an atomic: before its access is checked, and after. */
 void lw_order_observe(lw_order *order, lw_access access, uint64_t address, uint32_t index);
 void lw_order_publish(lw_order *order, lw_access access, uint64_t address, uint32_t index, bool also_reads);

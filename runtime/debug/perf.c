@@ -22,7 +22,8 @@ void lw_perf_name(const void *code, size_t size, const char *entry, uint64_t has
     if (file < 0)
         return;
     struct stat facts;
-    if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_uid == geteuid() && facts.st_nlink == 1) {
+    if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_uid == geteuid() &&
+        facts.st_nlink == 1) {
         entry = entry ? entry : "kernel";
         dprintf(file, "%" PRIxPTR " %zx lanewise:%.*s:%08" PRIx32 "\n", (uintptr_t)code, size,
                 (int)LW_MIN(strcspn(entry, "\r\n"), 200), entry, (uint32_t)hash);

@@ -26,7 +26,8 @@ static int compare_prints(const void *left, const void *right)
 
 void lw_record_prints(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_foreach_lane (lane, call->mask) {
+    lw_foreach_lane(lane, call->mask)
+    {
         if (debug->print_bytes >= MAX_PRINT_BYTES) {
             debug->prints_dropped++;
             continue;
@@ -48,8 +49,9 @@ void lw_deliver_prints(lw_debug *debug)
     for (uint32_t i = 0; i < debug->prints.count; i++)
         lw_deliver(debug, (lw_message){.kind = LW_MESSAGE_PRINT, .text = debug->prints.items[i].text});
     if (debug->prints_dropped) {
-        const char *text = lw_printf(&debug->arena, "(%llu more prints were dropped: a dispatch keeps %d MiB)\n",
-                                     (unsigned long long)debug->prints_dropped, MAX_PRINT_BYTES >> 20);
+        const char *text =
+            lw_printf(&debug->arena, "(%llu more prints were dropped: a dispatch keeps %d MiB)\n",
+                      (unsigned long long)debug->prints_dropped, MAX_PRINT_BYTES >> 20);
         lw_deliver(debug, (lw_message){.kind = LW_MESSAGE_PRINT, .text = text});
     }
     if (!debug->params.on_message)
@@ -59,7 +61,8 @@ void lw_deliver_prints(lw_debug *debug)
 /* Of the invocations that abort before the dispatch has stopped, the lowest is reported. */
 void lw_record_abort(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_foreach_lane (lane, call->mask) {
+    lw_foreach_lane(lane, call->mask)
+    {
         lw_invocation who = lw_invocation_at(call, lane);
         if (debug->status != LW_OK && compare_invocations(who, debug->aborter) >= 0)
             continue;
@@ -74,7 +77,8 @@ void lw_record_abort(lw_debug *debug, const lw_hook_call *call)
             lw_append(text, "shader %s%s", call->site->name ? call->site->name : "abort",
                       said.length ? ": " : "");
             /* Leave room for the backtrace. */
-            lw_append(text, "%.*s", (int)LW_MIN(said.length, LW_ERROR_BYTES / 4), said.length ? said.chars : "");
+            lw_append(text, "%.*s", (int)LW_MIN(said.length, LW_ERROR_BYTES / 4),
+                      said.length ? said.chars : "");
         }
         lw_append(text, "\n");
         lw_append_backtrace(text, call->site->loc, lw_describe_invocation(debug, who));

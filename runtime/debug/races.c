@@ -55,7 +55,8 @@ static inline void compare(sweep *s, lw_stamp earlier, lw_stamp stamp)
 
 static inline bool superseded(const sweep *s, lw_stamp earlier, lw_stamp stamp)
 {
-    return earlier < s->horizon || lw_happens_before(&s->checker->order, s->domain, earlier, lw_stamp_index(stamp));
+    return earlier < s->horizon ||
+           lw_happens_before(&s->checker->order, s->domain, earlier, lw_stamp_index(stamp));
 }
 
 static inline bool is_plain_write(lw_stamp stamp)
@@ -150,8 +151,8 @@ static void report_unwritten(const sweep *s, uint64_t lane)
         return;
     const char *memory = lw_describe_memory(debug, s->call, lane, &record->finding);
     record->finding.summary =
-        lw_printf(&debug->arena, "read of uninitialized memory: %u-byte %s at offset %llu of %s", probe->bytes,
-                  lw_access_name(probe), (unsigned long long)record->finding.offset, memory);
+        lw_printf(&debug->arena, "read of uninitialized memory: %u-byte %s at offset %llu of %s",
+                  probe->bytes, lw_access_name(probe), (unsigned long long)record->finding.offset, memory);
     record->first.who = lw_invocation_at(s->call, lane);
     record->first.verb = "read by";
 }
@@ -168,7 +169,8 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
     bool reads = probe->op != LW_OP_store, writes = probe->op != LW_OP_load;
     bool atomic = probe->op == LW_OP_atomic || (access.flags & LW_ACCESS_ATOMIC);
     lw_stamp what = (lw_stamp)call->number << LW_STAMP_SITE_SHIFT | (writes ? LW_STAMP_WRITES : 0) |
-                    (atomic ? LW_STAMP_ATOMIC : 0) | (atomic && access.scope < LW_SCOPE_DEVICE ? LW_STAMP_NARROW : 0);
+                    (atomic ? LW_STAMP_ATOMIC : 0) |
+                    (atomic && access.scope < LW_SCOPE_DEVICE ? LW_STAMP_NARROW : 0);
     sweep s = {checker, call, &order->domains[kind],
                .horizon = kind == LW_DOMAIN_SHARED ? order->group_start << LW_STAMP_TIME_SHIFT : 1};
     uint32_t first = lw_invocation_at(call, lw_first_lane(call)).index - (uint32_t)lw_first_lane(call);
@@ -176,7 +178,8 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
 
     const lw_page *page = NULL;
     uint64_t page_number = 0;
-    lw_foreach_lane (lane, lanes) {
+    lw_foreach_lane(lane, lanes)
+    {
         uint64_t address = lw_operand(call, LW_PROBE_BASE, lane) + lw_operand(call, LW_PROBE_OFFSET, lane);
         uint32_t index = first + (uint32_t)lane;
         if (atomic && reads)

@@ -49,7 +49,8 @@ struct lw_debug {
 
 #define lw_foreach_lane(lane, mask)                                                                          \
     for (uint64_t lane##_rest = (mask), lane;                                                                \
-         lane##_rest && (lane = (uint64_t)__builtin_ctzll(lane##_rest), true); lane##_rest &= lane##_rest - 1)
+         lane##_rest && (lane = (uint64_t)__builtin_ctzll(lane##_rest), true);                               \
+         lane##_rest &= lane##_rest - 1)
 
 static inline uint64_t lw_operand(const lw_hook_call *call, unsigned operand, uint64_t lane)
 {

@@ -21,7 +21,8 @@ static uint64_t chosen_lanes(const lw_debug *debug, const lw_hook_call *call, co
     if (!filter->invocation_count)
         return call->mask;
     uint64_t chosen = 0;
-    lw_foreach_lane (lane, call->mask) {
+    lw_foreach_lane(lane, call->mask)
+    {
         lw_invocation who = lw_invocation_at(call, lane);
         uint32_t global[3];
         lw_local_id(debug, who.index, global);
@@ -43,17 +44,18 @@ static void append_value(lw_text *text, lw_type type, uint64_t bits)
 }
 
 /* One value if the lanes agree, and else a list. */
-static void append_lanes(lw_text *text, const lw_hook_call *call, uint64_t lanes, unsigned operand, lw_type type)
+static void append_lanes(lw_text *text, const lw_hook_call *call, uint64_t lanes, unsigned operand,
+                         lw_type type)
 {
     uint64_t first = (uint64_t)__builtin_ctzll(lanes);
     bool agree = true;
-    lw_foreach_lane (lane, lanes)
-        agree &= lw_operand(call, operand, lane) == lw_operand(call, operand, first);
+    lw_foreach_lane(lane, lanes) agree &= lw_operand(call, operand, lane) == lw_operand(call, operand, first);
     if (agree) {
         append_value(text, type, lw_operand(call, operand, first));
         return;
     }
-    lw_foreach_lane (lane, lanes) {
+    lw_foreach_lane(lane, lanes)
+    {
         lw_append(text, "%s", lane == first ? "[" : " ");
         append_value(text, type, lw_operand(call, operand, lane));
     }
@@ -71,8 +73,9 @@ void lw_trace(lw_debug *debug, const lw_hook_call *call)
     lw_invocation who = lw_invocation_at(call, lw_first_lane(call));
     lw_text *text = lw_start_line(debug);
     lw_append_place(text, call->site->loc);
-    lw_append(text, ": group %u,%u,%u subgroup %u mask 0x%0*llx  %s", who.group[0], who.group[1], who.group[2],
-              who.index / call->width, (int)call->width / 4, (unsigned long long)call->mask, call->site->text);
+    lw_append(text, ": group %u,%u,%u subgroup %u mask 0x%0*llx  %s", who.group[0], who.group[1],
+              who.group[2], who.index / call->width, (int)call->width / 4, (unsigned long long)call->mask,
+              call->site->text);
 
     const lw_probe *probe = call->site->payload;
     lw_append(text, "%s", probe->traced_count ? "  ;" : "");
