@@ -1,5 +1,7 @@
 #include "frontend/debug/instrument.h"
 
+#include "frontend/debug/declare.h"
+
 uint32_t lw_add_probe(lw_instrumenter *into, lw_site site, const lw_probe *probe)
 {
     site.kind = LW_SITE_INSTRUMENT;
@@ -7,14 +9,11 @@ uint32_t lw_add_probe(lw_instrumenter *into, lw_site site, const lw_probe *probe
     return lw_add_site(into->keep, into->program, site);
 }
 
-void lw_declare_unset(lw_builder *b, lw_arena *keep, lw_program *program, lw_declaration declaration)
+void lw_declare_unset(lw_builder *b, lw_arena *keep, lw_program *program, uint32_t object)
 {
-    declaration.name = lw_printf(keep, "%s", declaration.name ? declaration.name : "");
-    declaration.variables =
-        lw_copy(keep, declaration.variables, declaration.variable_count * sizeof(uint32_t));
     uint32_t site =
         lw_add_probe(&(lw_instrumenter){.keep = keep, .program = program}, (lw_site){.loc = b->loc},
-                     &(lw_probe){.kind = LW_PROBE_DECLARE, .declaration = declaration});
+                     &(lw_probe){.kind = LW_PROBE_DECLARE, .declared = object});
     lw_build_hook(b, site, NULL, 0, NULL, 0, NULL);
 }
 

@@ -39,7 +39,9 @@ static void hook_access(lw_rewriter *rw, const lw_instr *in)
     if (site >> LW_PROBE_SITE_BITS)
         lw_fail(b->fn->arena->trap, LW_UNSUPPORTED, "the shader exceeds the checker's limit of %d checks",
                 1 << LW_PROBE_SITE_BITS);
-    lw_value values[] = {at.base, at.offset, object_of(b, at.base, in->access.space), at.limit};
+    /* An object whose address is taken could not be promoted. */
+    lw_value base = in->access.space == LW_SPACE_PRIVATE ? lw_i64(b, 0) : at.base;
+    lw_value values[] = {base, at.offset, object_of(b, at.base, in->access.space), at.limit};
     lw_build_hook(b, site, values, LW_COUNT(values), NULL, 0, NULL);
     if (guard)
         lw_end(b, guard);

@@ -4,7 +4,7 @@
 #ifndef LW_PROBE_H
 #define LW_PROBE_H
 
-#include "frontend/debug/declare.h"
+#include "frontend/sites.h"
 
 typedef enum lw_probe_kind {
     LW_PROBE_ACCESS,    /* where there can be no race, only by the lanes that are out of range */
@@ -36,7 +36,7 @@ typedef struct lw_probe {
     bool overwrites; /* an atomic exchange, which is how older GLSL spells an atomic store */
     const lw_object *objects;
     uint32_t object_count;
-    lw_declaration declaration;
+    uint32_t declared;             /* an object */
     const lw_traced_value *traced; /* operands, then results; the site's text is the instruction */
     uint32_t traced_count;
     _Atomic uint32_t shown; /* a bit for each lw_finding_kind that went to the terminal */

@@ -6,37 +6,38 @@
  * from. Only values that a walk cannot prove defined get one. */
 #include "frontend/debug/instrument.h"
 
-/* UNSET is in variables and memory only; a read turns it into its own site, plus FIRST_SITE. */
-enum { DEFINED, UNSET, FIRST_SITE, SHADOW_BYTES = 4 };
+/* UNSET is in memory only; a read turns it into its own site, plus FIRST_SITE. */
+enum { DEFINED, UNSET, FIRST_SITE };
 
-typedef struct variable {
-    const char *name;
-    bool declared;            /* without an initializer */
-    const lw_region *written; /* during the walk: it has been written wherever this region is open */
-    bool doubtful;            /* it may hold an undefined value when it is read */
-    bool copied_into;         /* it is given such a value */
+/* A small object is followed byte by byte, and its shadow can be promoted along with it. */
+enum { SMALL_BYTES = 256, SHADOW_BYTES = 4 };
+
+/* An IR variable, or a private object. */
+typedef struct place {
+    bool declared;    /* without an initializer */
+    bool copied_into; /* it may be given an undefined value */
+    bool doubtful;    /* it may hold one when it is read, so it has a shadow */
     uint32_t shadow;
-} variable;
+    /* During the walk, for each byte of a small object: it has been written wherever this region is open. */
+    const lw_region **written;
+} place;
 
 typedef struct pass {
     lw_instrumenter *into;
-    variable *variables;
+    lw_arena *arena;
+    place *variables, *objects;
     bool *doubtful;    /* by old id */
     lw_value *shadows; /* by old id; NULL is DEFINED */
-    /* A private object has its shadow behind it: an i32 for each component, at its offset times `spread`. */
-    bool shadows_memory;
+    /* An object's shadow has an i32 for each component, at its offset times `spread`. */
     uint32_t spread;
+    bool has_variable_pointers; /* every private object then has a shadow */
+    bool shadows_fit;
 } pass;
 
-static const lw_probe *probe_of(const pass *p, const lw_instr *in)
+static const lw_probe *probe_of(const pass *p, const lw_instr *in, lw_probe_kind kind)
 {
-    return in->op == LW_OP_hook ? p->into->program->sites[in->imm].payload : NULL;
-}
-
-static const lw_declaration *declaration_of(const pass *p, const lw_instr *in)
-{
-    const lw_probe *probe = probe_of(p, in);
-    return probe && probe->kind == LW_PROBE_DECLARE ? &probe->declaration : NULL;
+    const lw_probe *probe = in->op == LW_OP_hook ? p->into->program->sites[in->imm].payload : NULL;
+    return probe && probe->kind == kind ? probe : NULL;
 }
 
 static bool is_private(const lw_instr *in)
@@ -66,33 +67,52 @@ static bool has_doubtful_operand(const pass *p, const lw_instr *in)
     return false;
 }
 
+/* Whether all the bytes of an access are known to have been written before. Notes those of a store. */
+static bool follow_bytes(const pass *p, const lw_instr *in)
+{
+    uint64_t index = in->args[LW_ARG_BASE]->imm, size = p->into->objects[index].size;
+    const lw_region **written = p->objects[index].written;
+    const lw_instr *offset = in->args[LW_ARG_OFFSET];
+    if (!written || (in->op == LW_OP_store && !lw_is_const(offset)))
+        return false;
+    uint64_t from = lw_is_const(offset) ? LW_MIN(offset->imm, size) : 0;
+    uint64_t bytes = lw_is_const(offset) ? lw_components(in) * lw_bytes(lw_component_type(in)) : size;
+    bool all = true;
+    for (uint64_t i = from; i < LW_MIN(from + bytes, size); i++) {
+        if (written[i] && lw_region_within(in->region, written[i]))
+            continue;
+        all = false;
+        if (in->op == LW_OP_store)
+            written[i] = in->region;
+    }
+    return all;
+}
+
 /* Returns whether it learned something that earlier instructions must hear of. */
 static bool study(pass *p, const lw_instr *in)
 {
-    const lw_declaration *declaration = declaration_of(p, in);
+    const lw_probe *declaration = probe_of(p, in, LW_PROBE_DECLARE);
     bool doubtful = passes_shadow(in) && has_doubtful_operand(p, in), changed = false;
     if (declaration) {
-        for (uint32_t i = 0; i < declaration->variable_count; i++) {
-            variable *v = &p->variables[declaration->variables[i]];
-            v->name = declaration->name;
-            v->declared = true;
-            v->written = NULL;
-        }
-        changed = raise_flag(&p->shadows_memory, declaration->object >= 0);
+        uint32_t size = p->into->objects[declaration->declared].size;
+        place *object = &p->objects[declaration->declared];
+        object->declared = true;
+        object->written = size <= SMALL_BYTES ? LW_NEW(p->arena, const lw_region *, size) : NULL;
     } else if (in->op == LW_OP_set) {
-        variable *v = &p->variables[in->imm];
-        if (!v->written || !lw_region_within(in->region, v->written))
-            v->written = in->region;
-        changed = raise_flag(&v->copied_into, p->doubtful[in->args[0]->id]);
+        changed = raise_flag(&p->variables[in->imm].doubtful, has_doubtful_operand(p, in));
     } else if (in->op == LW_OP_get) {
-        variable *v = &p->variables[in->imm];
-        doubtful =
-            v->copied_into || (v->declared && !(v->written && lw_region_within(in->region, v->written)));
-        v->doubtful |= doubtful;
+        doubtful = p->variables[in->imm].doubtful;
     } else if (is_private(in)) {
         p->spread = LW_MAX(p->spread, SHADOW_BYTES / lw_bytes(lw_component_type(in)));
-        changed = raise_flag(&p->shadows_memory, has_doubtful_operand(p, in));
-        doubtful = in->op == LW_OP_load && p->shadows_memory;
+        changed = raise_flag(&p->has_variable_pointers, in->args[LW_ARG_BASE]->op != LW_OP_object);
+        doubtful = in->op == LW_OP_load;
+        if (!p->has_variable_pointers) {
+            place *object = &p->objects[in->args[LW_ARG_BASE]->imm];
+            bool written = follow_bytes(p, in);
+            changed = raise_flag(&object->copied_into, in->op == LW_OP_store && has_doubtful_operand(p, in));
+            doubtful &= object->copied_into || (object->declared && !written);
+            object->doubtful |= doubtful;
+        }
     }
     p->doubtful[in->id] = doubtful;
     for (uint32_t i = 0; i < in->result_count; i++)
@@ -186,34 +206,53 @@ static void require_defined(lw_rewriter *rw, const lw_instr *in, const lw_value 
 
 /* ---- Private memory ---- */
 
-static uint64_t shadow_start(uint64_t size)
+static const lw_access shadow_memory = {.space = LW_SPACE_PRIVATE, .flags = LW_ACCESS_QUIET};
+
+/* Gives no object a shadow unless all fit. */
+static bool add_shadow_objects(pass *p, lw_builder *b)
 {
-    return lw_round_up(size, sizeof(uint64_t));
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < p->into->object_count; i++) {
+        bool is_own = p->into->objects[i].space == LW_SPACE_PRIVATE;
+        p->objects[i].doubtful |= is_own && p->has_variable_pointers;
+        total += is_own * lw_round_up(p->into->objects[i].size, sizeof(uint64_t)) *
+                 (1 + p->objects[i].doubtful * p->spread);
+    }
+    for (uint32_t i = 0; i < p->into->object_count && total <= LW_MAX_PRIVATE_BYTES; i++)
+        if (p->objects[i].doubtful)
+            p->objects[i].shadow = lw_add_object(
+                b, (lw_object){LW_SPACE_PRIVATE, p->into->objects[i].size * p->spread, .name = "shadow"});
+    return total <= LW_MAX_PRIVATE_BYTES;
 }
 
-/* It is out of range where the byte at `at` is. */
-static lw_pointer shadow_pointer(const pass *p, lw_builder *b, lw_pointer at)
+static void mark_unset(const pass *p, lw_builder *b, uint32_t object)
 {
-    uint64_t spare = shadow_start(1) - 1;
-    lw_value start = lw_binary_imm(b, LW_OP_and, lw_binary_imm(b, LW_OP_iadd, at.limit, spare), ~spare);
-    lw_value limit = lw_iadd(b, start, lw_binary_imm(b, LW_OP_imul, at.limit, p->spread));
-    lw_value offset = lw_binary_imm(b, LW_OP_imul, lw_umin(b, at.offset, at.limit), p->spread);
-    return (lw_pointer){at.base, limit, lw_iadd(b, start, offset)};
-}
-
-static const lw_access private_access = {.space = LW_SPACE_PRIVATE, .flags = LW_ACCESS_QUIET};
-
-static void mark_object_unset(const pass *p, lw_builder *b, uint32_t object)
-{
-    lw_value size = lw_i64(b, p->into->objects[object].size), unset = lw_i32(b, UNSET);
-    lw_pointer at = shadow_pointer(p, b, (lw_pointer){lw_input(b, LW_OP_object, object), size, lw_i64(b, 0)});
+    lw_pointer at = lw_object_pointer(b, p->objects[object].shadow);
+    lw_value unset = lw_i32(b, UNSET);
+    if (p->into->objects[object].size <= SMALL_BYTES) {
+        for (; at.offset->imm < at.limit->imm; at.offset = lw_i64(b, at.offset->imm + SHADOW_BYTES))
+            lw_store(b, shadow_memory, at, &unset, 1);
+        return;
+    }
     lw_instr *loop = lw_begin_loop(b, &at.offset, 1);
     at.offset = loop->params[0];
     lw_exit_if(b, lw_ule(b, at.limit, at.offset), loop);
-    lw_store(b, private_access, at, &unset, 1);
+    lw_store(b, shadow_memory, at, &unset, 1);
     lw_value next = lw_binary_imm(b, LW_OP_iadd, at.offset, SHADOW_BYTES);
     lw_repeat(b, &next, 1);
     lw_end(b, loop);
+}
+
+static lw_value shadow_base(const pass *p, lw_builder *b, lw_value base)
+{
+    if (base->op == LW_OP_object)
+        return lw_input(b, LW_OP_object, p->objects[base->imm].shadow);
+    lw_value shadow = lw_i64(b, 0);
+    for (uint32_t i = 0; i < p->into->object_count; i++)
+        if (p->objects[i].doubtful)
+            shadow = lw_select(b, lw_ieq(b, base, lw_input(b, LW_OP_object, i)),
+                               lw_input(b, LW_OP_object, p->objects[i].shadow), shadow);
+    return shadow;
 }
 
 static void shadow_access(lw_rewriter *rw, const lw_instr *in)
@@ -221,70 +260,47 @@ static void shadow_access(lw_rewriter *rw, const lw_instr *in)
     pass *p = rw->user;
     lw_builder *b = &rw->b;
     lw_pointer at = lw_mapped_pointer(rw, in);
-    const char *name = at.base->op == LW_OP_object ? p->into->objects[at.base->imm].name : NULL;
-    uint32_t site = in->op == LW_OP_load ? add_read_site(p, in, name) : 0;
+    bool is_load = in->op == LW_OP_load, is_known = at.base->op == LW_OP_object;
+    if (is_load ? !p->doubtful[in->id] : is_known && !p->objects[at.base->imm].doubtful)
+        return;
+    uint32_t site = is_load ? add_read_site(p, in, is_known ? p->into->objects[at.base->imm].name : NULL) : 0;
+    lw_pointer shadow = {shadow_base(p, b, at.base), lw_binary_imm(b, LW_OP_imul, at.limit, p->spread),
+                         lw_binary_imm(b, LW_OP_imul, at.offset, p->spread)};
     for (uint32_t i = 0; i < lw_components(in); i++) {
-        lw_value shadow;
-        if (in->op == LW_OP_load) {
-            lw_load(b, private_access, shadow_pointer(p, b, at), LW_I32, 1, &shadow);
-            p->shadows[in->results[i]->id] = after_read(b, shadow, site);
+        lw_value value;
+        if (is_load) {
+            lw_load(b, shadow_memory, shadow, LW_I32, 1, &value);
+            p->shadows[in->results[i]->id] = after_read(b, value, site);
         } else {
-            shadow = shadow_of(rw, in->args[LW_ARG_VALUE + i]);
-            lw_store(b, private_access, shadow_pointer(p, b, at), &shadow, 1);
+            value = shadow_of(rw, in->args[LW_ARG_VALUE + i]);
+            lw_store(b, shadow_memory, shadow, &value, 1);
         }
-        at.offset = lw_binary_imm(b, LW_OP_iadd, at.offset, lw_bytes(lw_component_type(in)));
+        shadow.offset =
+            lw_binary_imm(b, LW_OP_iadd, shadow.offset, lw_bytes(lw_component_type(in)) * p->spread);
     }
-}
-
-/* Returns false, and changes nothing, if the shadows would not fit. */
-static bool grow_objects(const pass *p, lw_func *fn)
-{
-    lw_object *objects = lw_copy(fn->arena, fn->objects.items, fn->objects.count * sizeof *objects);
-    uint64_t total = 0;
-    for (lw_object *object = objects; object < objects + fn->objects.count; object++) {
-        if (object->space == LW_SPACE_PRIVATE) {
-            object->size = (uint32_t)shadow_start(object->size) * (1 + p->spread);
-            total += object->size;
-        }
-    }
-    if (total > LW_MAX_PRIVATE_BYTES)
-        return false;
-    fn->objects.items = objects;
-    fn->objects.capacity = fn->objects.count;
-    return true;
 }
 
 /* ---- The pass ---- */
-
-static void declare(lw_rewriter *rw, const lw_declaration *declared)
-{
-    pass *p = rw->user;
-    for (uint32_t i = 0; i < declared->variable_count; i++)
-        if (p->variables[declared->variables[i]].doubtful)
-            lw_set(&rw->b, p->variables[declared->variables[i]].shadow, lw_i32(&rw->b, UNSET));
-    if (declared->object >= 0 && p->shadows_memory)
-        mark_object_unset(p, &rw->b, (uint32_t)declared->object);
-}
 
 static void visit(lw_rewriter *rw, const lw_instr *in)
 {
     pass *p = rw->user;
     lw_builder *b = &rw->b;
-    const lw_declaration *declaration = declaration_of(p, in);
+    const lw_probe *declaration = probe_of(p, in, LW_PROBE_DECLARE);
     if (declaration) {
-        declare(rw, declaration);
+        if (p->shadows_fit && p->objects[declaration->declared].doubtful)
+            mark_unset(p, b, declaration->declared);
         return;
     }
     if (in->op == LW_OP_get) {
-        const variable *v = &p->variables[in->imm];
         if (p->doubtful[in->id])
-            p->shadows[in->id] = after_read(b, lw_get(b, v->shadow), add_read_site(p, in, v->name));
+            p->shadows[in->id] = lw_get(b, p->variables[in->imm].shadow);
     } else if (in->op == LW_OP_set) {
         if (p->variables[in->imm].doubtful)
             lw_set(b, p->variables[in->imm].shadow, shadow_of(rw, in->args[0]));
     } else if (lw_is_memory(in)) {
         require_defined(rw, in, in->args, LW_ARG_VALUE, "the value chooses this address");
-        if (is_private(in) && in->op != LW_OP_atomic && p->shadows_memory)
+        if (is_private(in) && in->op != LW_OP_atomic && p->shadows_fit)
             shadow_access(rw, in);
         else if (!is_private(in))
             require_defined(rw, in, in->args + LW_ARG_VALUE, in->arg_count - LW_ARG_VALUE,
@@ -293,7 +309,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
         p->shadows[in->id] = p->doubtful[in->id] ? result_shadow(rw, in) : NULL;
         for (uint32_t i = 0; i < in->result_count; i++)
             p->shadows[in->results[i]->id] = p->shadows[in->id];
-    } else if (!probe_of(p, in)) {
+    } else if (!probe_of(p, in, LW_PROBE_TRACE) && !probe_of(p, in, LW_PROBE_ACCESS)) {
         require_defined(rw, in, in->args, in->arg_count,
                         in->op == LW_OP_if ? "the value decides this branch" : "the value is used here");
     }
@@ -303,7 +319,9 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 lw_func *lw_add_unset_checks(lw_instrumenter *into, const lw_func *fn)
 {
     pass p = {.into = into,
-              .variables = LW_NEW(fn->arena, variable, fn->variables.count),
+              .arena = fn->arena,
+              .variables = LW_NEW(fn->arena, place, fn->variables.count),
+              .objects = LW_NEW(fn->arena, place, fn->objects.count),
               .doubtful = LW_NEW(fn->arena, bool, fn->id_count),
               .shadows = LW_NEW(fn->arena, lw_value, fn->id_count),
               .spread = 1};
@@ -314,7 +332,7 @@ lw_func *lw_add_unset_checks(lw_instrumenter *into, const lw_func *fn)
     }
 
     lw_rewriter rw = lw_begin_rewrite(fn, visit, &p);
-    p.shadows_memory = p.shadows_memory && grow_objects(&p, rw.b.fn);
+    p.shadows_fit = add_shadow_objects(&p, &rw.b);
     for (uint32_t i = 0; i < fn->variables.count; i++)
         if (p.variables[i].doubtful)
             p.variables[i].shadow = lw_variable(&rw.b, LW_I32);
