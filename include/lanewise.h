@@ -5,9 +5,8 @@
  *     lw_context_create(NULL, &context);
  *     lw_kernel_create(context, &(lw_kernel_params){.words = spv, .word_count = n}, &kernel);
  *     lw_binding data = {.binding = 0, .data = values, .size = sizeof values};
- *     lw_dispatch(kernel, &(lw_dispatch_params){.groups = {64, 1, 1}, .bindings = &data, .binding_count = 1});
- *     lw_kernel_destroy(&kernel);
- *     lw_context_destroy(&context);
+ *     lw_dispatch(kernel, &(lw_dispatch_params){.groups = {64, 1, 1}, .bindings = &data, .binding_count =
+ * 1}); lw_kernel_destroy(&kernel); lw_context_destroy(&context);
  *
  * In every parameter struct, zero means the default. Unless a declaration says otherwise, a function
  * is thread-safe and keeps nothing that its arguments point to. Every destroy function accepts a
@@ -110,7 +109,7 @@ typedef struct lw_context_params {
     uint32_t threads;      /* default: LANEWISE_THREADS, or the affinity mask and the cgroup's quota */
     const char *cpu;       /* "x86-64-v2", "-v3" or "-v4" caps the instruction set; default: LANEWISE_CPU */
     const char *cache_dir; /* default: lanewise/ in the user's cache folder */
-    bool no_cache;
+    bool no_cache;         /* also LANEWISE_CACHE=off */
     lw_message_fn *on_message; /* default: prints go to stdout, findings and traces to stderr */
     void *user;
 } lw_context_params;
@@ -318,7 +317,8 @@ typedef struct lw_spec {
 } lw_spec;
 
 /* A C function for one that the module imports. Each active invocation calls it, from any thread.
- * Scalars are passed as the matching C type, and a vector as a struct of its components. */
+ * Scalars are passed as the matching C type, and a vector as a struct of its components.
+ * A bool is a uint32_t, and a half float a uint16_t with its bits. */
 typedef struct lw_import {
     const char *name;
     void (*function)(void);
@@ -420,9 +420,9 @@ typedef struct lw_dispatch_report {
 } lw_dispatch_report;
 
 typedef struct lw_dispatch_params {
-    uint32_t groups[3];       /* a zero on any axis runs nothing */
-    uint32_t base_group[3];   /* the id of the first workgroup */
-    uint32_t total_groups[3]; /* what the shader sees as NumWorkgroups; default: `groups` */
+    uint32_t groups[3];         /* a zero on any axis runs nothing, but checks and compiles */
+    uint32_t base_group[3];     /* the id of the first workgroup */
+    uint32_t total_groups[3];   /* what the shader sees as NumWorkgroups; default: `groups` */
     const lw_binding *bindings; /* in any order; those that the kernel does not use are ignored */
     uint32_t binding_count;
     const void *push; /* bytes that are not given read as zero */
