@@ -1,0 +1,65 @@
+/* The parts of Vulkan that are newer than the oldest supported headers (1.3.239). */
+#ifndef LWVK_NEWER_H
+#define LWVK_NEWER_H
+
+#include <vulkan/vulkan_core.h>
+
+#define LWVK_FEATURES_STRUCT(name, ...)                                                                      \
+    typedef struct name {                                                                                    \
+        VkStructureType sType;                                                                               \
+        void *pNext;                                                                                         \
+        VkBool32 __VA_ARGS__;                                                                                \
+    } name
+
+#ifndef VK_KHR_cooperative_matrix
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR 1000506000
+#define VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR 1000506001
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR 1000506002
+
+typedef enum VkComponentTypeKHR {
+    VK_COMPONENT_TYPE_FLOAT16_KHR = 0,
+    VK_COMPONENT_TYPE_FLOAT32_KHR = 1,
+    VK_COMPONENT_TYPE_SINT8_KHR = 3,
+    VK_COMPONENT_TYPE_SINT32_KHR = 5,
+    VK_COMPONENT_TYPE_UINT8_KHR = 7,
+    VK_COMPONENT_TYPE_UINT32_KHR = 9,
+} VkComponentTypeKHR;
+
+typedef enum VkScopeKHR { VK_SCOPE_SUBGROUP_KHR = 3 } VkScopeKHR;
+
+typedef struct VkCooperativeMatrixPropertiesKHR {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t MSize, NSize, KSize;
+    VkComponentTypeKHR AType, BType, CType, ResultType;
+    VkBool32 saturatingAccumulation;
+    VkScopeKHR scope;
+} VkCooperativeMatrixPropertiesKHR;
+
+typedef struct VkPhysicalDeviceCooperativeMatrixPropertiesKHR {
+    VkStructureType sType;
+    void *pNext;
+    VkShaderStageFlags cooperativeMatrixSupportedStages;
+} VkPhysicalDeviceCooperativeMatrixPropertiesKHR;
+
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceCooperativeMatrixFeaturesKHR, cooperativeMatrix,
+                     cooperativeMatrixRobustBufferAccess);
+
+typedef VkResult (*PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)(VkPhysicalDevice, uint32_t *,
+                                                                          VkCooperativeMatrixPropertiesKHR *);
+#endif
+
+#ifndef VK_KHR_shader_subgroup_rotate
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES_KHR 1000416000
+#define VK_SUBGROUP_FEATURE_ROTATE_BIT_KHR 0x200
+#define VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT_KHR 0x400
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR, shaderSubgroupRotate,
+                     shaderSubgroupRotateClustered);
+#endif
+
+#ifndef VK_KHR_shader_maximal_reconvergence
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR 1000434000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR, shaderMaximalReconvergence);
+#endif
+
+#endif
