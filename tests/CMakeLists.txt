@@ -2,10 +2,11 @@
 #   *.c         make one Check program, build/test_FOLDER, if any is named *_test.c (see support/test.h)
 #   *_test.py   and *_test.sh are each a test
 #   *.amber     at any depth, but not under data/, run in every mode below
+# The tests labelled `sanitize` run a second time, under sanitizers.
 pkg_check_modules(LW_CHECK REQUIRED IMPORTED_TARGET check)
 find_program(LANEWISE_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 
-set(suites_of_internals ir codegen reader library debug)
+set(suites_of_internals ir codegen reader library debug pool)
 set(lanewise ${PROJECT_BINARY_DIR}/lanewise)
 
 # lw_add_test(NAME COMMAND...) runs in the project's root, apart from the user's cache folder.
@@ -16,24 +17,26 @@ function(lw_add_test name)
     "LANEWISE_BUILD=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
-add_library(lw_test_support STATIC support/main.c support/shaders.c)
+add_library(lw_test_support STATIC support/main.c support/shaders.c support/kernels.c)
 target_link_libraries(lw_test_support PUBLIC PkgConfig::LW_CHECK lw_glsl)
 target_compile_definitions(lw_test_support PUBLIC LW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                  LW_BUILD_DIR="${PROJECT_BINARY_DIR}")
+                                                  LW_BUILD_DIR="${PROJECT_BINARY_DIR}"
+                                                  TEST_SANITIZED=$<BOOL:${LANEWISE_SANITIZE}>
+                                                  TEST_THREAD_SANITIZER=$<STREQUAL:${LANEWISE_SANITIZE},thread>)
 
 function(lw_add_check_suite suite)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${suite}/*.c)
   add_executable(test_${suite} ${sources})
   target_link_libraries(test_${suite} PRIVATE lw_test_support ${ARGN})
   lw_add_test(${suite} test_${suite})
-  set_tests_properties(${suite} PROPERTIES LABELS check)
+  set_tests_properties(${suite} PROPERTIES LABELS sanitize)
 endfunction()
 
 function(lw_add_amber_modes name)
   set(run ${lanewise} run ${ARGN})
   lw_add_test(${name}.tuned ${run})
   lw_add_test(${name}.plain ${run} --plain)
-  set_tests_properties(${name}.tuned PROPERTIES LABELS shaders)
+  set_tests_properties(${name}.tuned PROPERTIES LABELS sanitize)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     lw_add_test(${name}.v2.width4 ${CMAKE_COMMAND} -E env LANEWISE_CPU=x86-64-v2 ${run} --gang-width 4)
     lw_add_test(${name}.v3.width16 ${CMAKE_COMMAND} -E env LANEWISE_CPU=x86-64-v3 ${run} --gang-width 16)

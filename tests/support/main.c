@@ -20,7 +20,8 @@ static char folder[sizeof root + sizeof "/XXXXXX"];
 
 static struct kept {
     struct kept *next;
-    void *memory;
+    void (*clean_up)(void *object);
+    void *object;
 } *kept;
 
 void test_register(const TTest *test, int count)
@@ -36,14 +37,19 @@ const char *test_folder(void)
     return folder;
 }
 
-void *test_keep(void *memory)
+void *test_defer(void (*clean_up)(void *object), void *object)
 {
     struct kept *entry = malloc(sizeof *entry);
-    if (!entry || !memory)
+    if (!entry || !object)
         abort();
-    *entry = (struct kept){kept, memory};
+    *entry = (struct kept){kept, clean_up, object};
     kept = entry;
-    return memory;
+    return object;
+}
+
+void *test_keep(void *memory)
+{
+    return test_defer(free, memory);
 }
 
 void *test_read_file(const char *path, size_t *size)
@@ -68,6 +74,7 @@ static void set_up(void)
     snprintf(folder, sizeof folder, "%s/XXXXXX", root);
     ck_assert_ptr_nonnull(mkdtemp(folder));
     setenv("XDG_CACHE_HOME", folder, 1);
+    unsetenv("LANEWISE_CACHE");
 }
 
 static void tear_down(void)
@@ -75,7 +82,7 @@ static void tear_down(void)
     while (kept) {
         struct kept *entry = kept;
         kept = entry->next;
-        free(entry->memory);
+        entry->clean_up(entry->object);
         free(entry);
     }
 }

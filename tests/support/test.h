@@ -46,5 +46,7 @@ test_module test_assembly(const char *text);
 void *test_read_file(const char *path, size_t *size);
 /* Frees `memory` when the test ends, and returns it. */
 void *test_keep(void *memory);
+/* The same for any object. The last one given is cleaned up first. */
+void *test_defer(void (*clean_up)(void *object), void *object);
 
 #endif
