@@ -22,6 +22,18 @@ typedef enum lw_trait {
     LW_TRAIT_COUNT
 } lw_trait;
 
+/* Where a trait's byte lies in its struct, and how many values it has. */
+typedef struct lw_trait_info {
+    uint8_t offset, values;
+} lw_trait_info;
+
+extern const lw_trait_info lw_traits[LW_TRAIT_COUNT];
+
+static inline bool lw_is_sampler_trait(lw_trait trait)
+{
+    return trait >= LW_TRAIT_MAG_FILTER;
+}
+
 enum lw_image_facts {
     LW_FACT_MIPMAPS = 1 << 0, /* some image has several levels */
     LW_FACT_SEVERAL = 1 << 1, /* the binding has more than one descriptor */
