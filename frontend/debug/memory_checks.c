@@ -7,7 +7,7 @@ static lw_value object_of(lw_builder *b, lw_value base, lw_space space)
     if (base->op == LW_OP_object)
         return lw_i32(b, (uint32_t)base->imm);
     lw_value index = lw_i32(b, UINT32_MAX);
-    for (uint32_t i = 0; space >= LW_SPACE_SHARED && i < b->fn->objects.count; i++)
+    for (uint32_t i = 0; space == LW_SPACE_SHARED && i < b->fn->objects.count; i++)
         if (b->fn->objects.items[i].space == space)
             index = lw_select(b, lw_ieq(b, base, lw_input(b, LW_OP_object, i)), lw_i32(b, i), index);
     return index;

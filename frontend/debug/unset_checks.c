@@ -30,7 +30,6 @@ typedef struct pass {
     lw_value *shadows; /* by old id; NULL is DEFINED */
     /* An object's shadow has an i32 for each component, at its offset times `spread`. */
     uint32_t spread;
-    bool has_variable_pointers; /* every private object then has a shadow */
     bool shadows_fit;
 } pass;
 
@@ -40,6 +39,7 @@ static const lw_probe *probe_of(const pass *p, const lw_instr *in, lw_probe_kind
     return probe && probe->kind == kind ? probe : NULL;
 }
 
+/* The base of such an access is always an `object` instruction. */
 static bool is_private(const lw_instr *in)
 {
     return lw_is_memory(in) && in->access.space == LW_SPACE_PRIVATE;
@@ -104,15 +104,11 @@ static bool study(pass *p, const lw_instr *in)
         doubtful = p->variables[in->imm].doubtful;
     } else if (is_private(in)) {
         p->spread = LW_MAX(p->spread, SHADOW_BYTES / lw_bytes(lw_component_type(in)));
-        changed = raise_flag(&p->has_variable_pointers, in->args[LW_ARG_BASE]->op != LW_OP_object);
-        doubtful = in->op == LW_OP_load;
-        if (!p->has_variable_pointers) {
-            place *object = &p->objects[in->args[LW_ARG_BASE]->imm];
-            bool written = follow_bytes(p, in);
-            changed = raise_flag(&object->copied_into, in->op == LW_OP_store && has_doubtful_operand(p, in));
-            doubtful &= object->copied_into || (object->declared && !written);
-            object->doubtful |= doubtful;
-        }
+        place *object = &p->objects[in->args[LW_ARG_BASE]->imm];
+        bool written = follow_bytes(p, in);
+        changed = raise_flag(&object->copied_into, in->op == LW_OP_store && has_doubtful_operand(p, in));
+        doubtful = in->op == LW_OP_load && (object->copied_into || (object->declared && !written));
+        object->doubtful |= doubtful;
     }
     p->doubtful[in->id] = doubtful;
     for (uint32_t i = 0; i < in->result_count; i++)
@@ -214,7 +210,6 @@ static bool add_shadow_objects(pass *p, lw_builder *b)
     uint64_t total = 0;
     for (uint32_t i = 0; i < p->into->object_count; i++) {
         bool is_own = p->into->objects[i].space == LW_SPACE_PRIVATE;
-        p->objects[i].doubtful |= is_own && p->has_variable_pointers;
         total += is_own * lw_round_up(p->into->objects[i].size, sizeof(uint64_t)) *
                  (1 + p->objects[i].doubtful * p->spread);
     }
@@ -243,29 +238,17 @@ static void mark_unset(const pass *p, lw_builder *b, uint32_t object)
     lw_end(b, loop);
 }
 
-static lw_value shadow_base(const pass *p, lw_builder *b, lw_value base)
-{
-    if (base->op == LW_OP_object)
-        return lw_input(b, LW_OP_object, p->objects[base->imm].shadow);
-    lw_value shadow = lw_i64(b, 0);
-    for (uint32_t i = 0; i < p->into->object_count; i++)
-        if (p->objects[i].doubtful)
-            shadow = lw_select(b, lw_ieq(b, base, lw_input(b, LW_OP_object, i)),
-                               lw_input(b, LW_OP_object, p->objects[i].shadow), shadow);
-    return shadow;
-}
-
 static void shadow_access(lw_rewriter *rw, const lw_instr *in)
 {
     pass *p = rw->user;
     lw_builder *b = &rw->b;
-    lw_pointer at = lw_mapped_pointer(rw, in);
-    bool is_load = in->op == LW_OP_load, is_known = at.base->op == LW_OP_object;
-    if (is_load ? !p->doubtful[in->id] : is_known && !p->objects[at.base->imm].doubtful)
+    uint64_t object = in->args[LW_ARG_BASE]->imm;
+    bool is_load = in->op == LW_OP_load;
+    if (!(is_load ? p->doubtful[in->id] : p->objects[object].doubtful))
         return;
-    uint32_t site = is_load ? add_read_site(p, in, is_known ? p->into->objects[at.base->imm].name : NULL) : 0;
-    lw_pointer shadow = {shadow_base(p, b, at.base), lw_binary_imm(b, LW_OP_imul, at.limit, p->spread),
-                         lw_binary_imm(b, LW_OP_imul, at.offset, p->spread)};
+    uint32_t site = is_load ? add_read_site(p, in, p->into->objects[object].name) : 0;
+    lw_pointer shadow = lw_object_pointer(b, p->objects[object].shadow);
+    shadow.offset = lw_binary_imm(b, LW_OP_imul, lw_mapped(rw, in->args[LW_ARG_OFFSET]), p->spread);
     for (uint32_t i = 0; i < lw_components(in); i++) {
         lw_value value;
         if (is_load) {

@@ -112,6 +112,8 @@ static void report_outside(lw_debug *debug, const lw_hook_call *call, uint64_t l
                   probe->bytes, lw_access_name(probe), (long long)record->finding.offset, memory,
                   (unsigned long long)lw_operand(call, LW_PROBE_LIMIT, lane));
     record->first.who = lw_invocation_at(call, lane);
+    if (record->finding.offset / probe->component_bytes > INT32_MAX)
+        record->help = "an index may be negative, or have wrapped below zero";
 }
 
 static uint64_t bytes_in_range(const lw_hook_call *call, uint64_t lane)
