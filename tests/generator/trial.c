@@ -1,0 +1,212 @@
+#include "tests/generator/trial.h"
+
+#include <shaderc/shaderc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lanewise.h"
+#include "tests/generator/buffers.h"
+#include "tests/generator/print.h"
+
+enum { CPU_SECONDS = 30, WALL_SECONDS = 600, BUFFER_ALIGNMENT = 16 };
+
+static shaderc_compilation_result_t translate(const program *p, bool as_text)
+{
+    /* Kept, because glslang rebuilds its tables of built-in functions after its last compiler is gone. */
+    static shaderc_compiler_t compiler;
+    if (!compiler)
+        compiler = shaderc_compiler_initialize();
+    shaderc_compile_options_t options = shaderc_compile_options_initialize();
+    shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
+                                           shaderc_env_version_vulkan_1_2);
+    if (p->optimized)
+        shaderc_compile_options_set_optimization_level(options, shaderc_optimization_level_performance);
+    char *glsl = print_glsl(p);
+    shaderc_compilation_result_t result =
+        (as_text ? shaderc_compile_into_spv_assembly : shaderc_compile_into_spv)(
+            compiler, glsl, strlen(glsl), shaderc_compute_shader, "generated.comp", "main", options);
+    free(glsl);
+    shaderc_compile_options_release(options);
+    return result;
+}
+
+static void *take_bytes(shaderc_compilation_result_t result)
+{
+    size_t size = shaderc_result_get_length(result);
+    void *bytes = size ? memcpy(allocate(size + 1, 1), shaderc_result_get_bytes(result), size) : NULL;
+    shaderc_result_release(result);
+    return bytes;
+}
+
+module build_module(const program *p, report *failure)
+{
+    shaderc_compilation_result_t result = translate(p, false);
+    size_t word_count = shaderc_result_get_length(result) / sizeof(uint32_t);
+    if (!word_count) {
+        failure->verdict = VERDICT_REFUSED;
+        snprintf(failure->why, sizeof failure->why, "shaderc: %s", shaderc_result_get_error_message(result));
+    }
+    return (module){take_bytes(result), word_count};
+}
+
+char *module_text(const program *p)
+{
+    return take_bytes(translate(p, true));
+}
+
+static void *map_pages(size_t size, int protection, int sharing)
+{
+    void *pages = mmap(NULL, size, protection, sharing | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        abort();
+    return pages;
+}
+
+/* A buffer inside padding, close to a page that faults: the one after it or, by turns, the one before. */
+typedef struct fenced {
+    uint8_t *first, *data;
+    size_t size, room;
+} fenced;
+
+static fenced place_buffer(const memory *m, bool at_end)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    fenced f = {.size = buffer_size(m)};
+    f.room = (f.size / page + 1) * page;
+    f.first = (uint8_t *)map_pages(f.room + 2 * page, PROT_NONE, MAP_PRIVATE) + page;
+    mprotect(f.first, f.room, PROT_READ | PROT_WRITE);
+    memset(f.first, PADDING_BYTE, f.room);
+    f.data = f.first + (at_end ? (f.room - f.size) / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT : 0);
+    pack_buffer(m, m->initial, f.data);
+    if (m->readonly)
+        mprotect(f.first, f.room, PROT_READ);
+    return f;
+}
+
+static bool padding_intact(fenced f)
+{
+    for (const uint8_t *byte = f.first; byte < f.first + f.room; byte++)
+        if ((byte < f.data || byte >= f.data + f.size) && *byte != PADDING_BYTE)
+            return false;
+    return true;
+}
+
+typedef struct trial {
+    const program *program;
+    const outcome *expected;
+    module module;
+    const setting *how;
+} trial;
+
+static verdict dispatch_and_compare(const trial *t, lw_kernel *kernel, report *out)
+{
+    const program *p = t->program;
+    fenced buffers[MAX_MEMORIES] = {0};
+    lw_binding bindings[2 * MAX_MEMORIES];
+    lw_dispatch_params params = {.bindings = bindings, .push = p->push, .push_size = sizeof p->push};
+    memcpy(params.groups, p->groups, sizeof params.groups);
+    memcpy(params.base_group, p->base_group, sizeof params.base_group);
+    for (uint32_t i = 0; i < p->memory_count; i++) {
+        if (p->memories[i].space != SPACE_BUFFER)
+            continue;
+        buffers[i] = place_buffer(&p->memories[i], (p->seed + i) % 4 != 0);
+        for (uint32_t alias = 0; alias <= p->memories[i].aliased; alias++)
+            bindings[params.binding_count++] = (lw_binding){
+                .binding = i + alias * MAX_MEMORIES, .data = buffers[i].data, .size = buffers[i].size};
+    }
+    if (lw_dispatch(kernel, &params) != LW_OK)
+        return VERDICT_REFUSED;
+    /* The digests come first among the buffers, and say least about what went wrong. */
+    for (uint32_t i = p->memory_count; i-- > 0;) {
+        if (!buffers[i].data)
+            continue;
+        if (!buffer_holds(&p->memories[i], t->expected->cells[i], buffers[i].data, out->why, sizeof out->why))
+            return VERDICT_WRONG;
+        if (!padding_intact(buffers[i])) {
+            snprintf(out->why, sizeof out->why, "memory beside m%u was written", i);
+            return VERDICT_WRONG;
+        }
+    }
+    return VERDICT_RIGHT;
+}
+
+static void compile_and_run(const trial *t, report *out)
+{
+    const setting *how = t->how;
+    lw_context_params machine = {.threads = how->threads, .cpu = how->cpu, .no_cache = true};
+    lw_kernel_params params = {
+        .words = t->module.words,
+        .word_count = t->module.word_count,
+        .subgroup_size = t->program->subgroup_size,
+        .gang_width = how->gang_width,
+        .plain = how->plain,
+        .passes = how->some_passes ? how->passes : NULL,
+    };
+    lw_context *context = NULL;
+    lw_kernel *kernel = NULL;
+    out->verdict = VERDICT_REFUSED;
+    snprintf(out->why, sizeof out->why, "while compiling");
+    if (lw_context_create(&machine, &context) == LW_OK &&
+        lw_kernel_create(context, &params, &kernel) == LW_OK) {
+        snprintf(out->why, sizeof out->why, "while running");
+        out->verdict = dispatch_and_compare(t, kernel, out);
+    }
+    if (out->verdict == VERDICT_REFUSED)
+        snprintf(out->why, sizeof out->why, "%s", lw_last_error());
+    lw_kernel_destroy(&kernel);
+    lw_context_destroy(&context);
+}
+
+static report in_child(void (*job)(const trial *, report *), const trial *t)
+{
+    report *shared = map_pages(sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        alarm(WALL_SECONDS);
+        job(t, shared);
+        /* Not _exit: sanitizers and coverage report at exit. */
+        exit(0);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        abort();
+    report result = *shared;
+    munmap(shared, sizeof *shared);
+    if (status != 0) {
+        int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        size_t used = strlen(result.why);
+        result.verdict = signal == SIGXCPU || signal == SIGALRM ? VERDICT_HUNG : VERDICT_CRASHED;
+        snprintf(result.why + used, sizeof result.why - used, ": %s",
+                 signal ? strsignal(signal) : "the process exited");
+    }
+    return result;
+}
+
+report run_trial(const program *p, const outcome *expected, module m, const setting *how)
+{
+    return in_child(compile_and_run, &(trial){p, expected, m, how});
+}
+
+/* The refusal of an unknown pass ends with the names of the known ones. */
+static void ask_for_unknown_pass(const trial *t, report *out)
+{
+    trial asking = *t;
+    asking.how = &(setting){.some_passes = true, .passes = "?"};
+    compile_and_run(&asking, out);
+}
+
+void list_passes(const program *p, module m, char passes[PASS_LIST_SIZE])
+{
+    report refusal = in_child(ask_for_unknown_pass, &(trial){.program = p, .module = m});
+    const char *last_space = strrchr(refusal.why, ' ');
+    snprintf(passes, PASS_LIST_SIZE, "%s", last_space ? last_space + 1 : "");
+}
