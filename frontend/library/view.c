@@ -36,6 +36,26 @@ static lw_value follow(lw_builder *b, lw_value descriptor, size_t member, size_t
     return unless_null(b, lw_peek(b, LW_I64, descriptor, member), substitute);
 }
 
+/* Whether a value is plainly the same across a workgroup. `budget` bounds the search. */
+static bool is_uniform(lw_value value, unsigned *budget)
+{
+    if (lw_is_const(value))
+        return true;
+    if (*budget == 0 || !lw_has(value, LW_PURE) || lw_has(value, LW_PER_LANE))
+        return false;
+    --*budget;
+    for (unsigned k = 0; k < value->arg_count; k++)
+        if (!is_uniform(value->args[k], budget))
+            return false;
+    return true;
+}
+
+/* Shaders often say NonUniform of an index such as the workgroup's id. */
+static bool may_differ(lw_handle handle)
+{
+    return handle.non_uniform && !is_uniform(handle.descriptor, &(unsigned){64});
+}
+
 /* Lanes that share a descriptor take their turn together, so that all that it holds is uniform. */
 static void take_turns(lw_view *view, lw_handle *image, lw_handle *sampler)
 {
@@ -44,7 +64,7 @@ static void take_turns(lw_view *view, lw_handle *image, lw_handle *sampler)
     lw_value mine = lw_const(b, LW_BOOL, 1);
     lw_handle *handles[] = {image, sampler->descriptor == image->descriptor ? NULL : sampler};
     for (size_t k = 0; k < LW_COUNT(handles); k++) {
-        if (!handles[k] || !handles[k]->non_uniform)
+        if (!handles[k] || !may_differ(*handles[k]))
             continue;
         lw_value chosen = lw_first(b, handles[k]->descriptor);
         mine = lw_and(b, mine, lw_ieq(b, handles[k]->descriptor, chosen));
@@ -68,7 +88,7 @@ void lw_open_view(lw_view *view, lw_builder *b, const lw_image_op *op, bool samp
     lw_handle image = op->image;
     lw_handle sampler = samples ? op->sampler : op->image;
     lw_require(view, (lw_value[]){image.descriptor, sampler.descriptor}, 2, LW_I64, "an image or sampler");
-    if (image.non_uniform || sampler.non_uniform)
+    if (may_differ(image) || may_differ(sampler))
         take_turns(view, &image, &sampler);
     view->image =
         follow(b, image.descriptor, offsetof(lw_descriptor, image), offsetof(lw_launch, null_image));
