@@ -59,3 +59,7 @@ foreach(part ${parts})
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(LANEWISE_INSTALL)
+  include(cmake/install.cmake)
+endif()

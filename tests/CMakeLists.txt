@@ -7,7 +7,7 @@ pkg_check_modules(LW_CHECK REQUIRED IMPORTED_TARGET check)
 find_program(LANEWISE_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 
 set(suites_of_internals ir codegen reader library debug pool)
-set(lanewise ${PROJECT_BINARY_DIR}/lanewise)
+set(lanewise ${CMAKE_CROSSCOMPILING_EMULATOR} ${PROJECT_BINARY_DIR}/lanewise)
 
 # lw_add_test(NAME COMMAND...) runs in the project's root, apart from the user's cache folder.
 # The command finds the build folder in LANEWISE_BUILD, and exits with 77 to say that it was skipped.
