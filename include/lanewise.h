@@ -41,6 +41,7 @@ LW_API const char *lw_last_error(void);
 LW_API const char *lw_version(void);
 
 enum {
+    LW_MAX_MODULE_WORDS = 16 << 20,
     LW_MAX_INVOCATIONS = 1024,
     LW_MAX_SHARED_BYTES = 65536,
     LW_MAX_PUSH_BYTES = 256,

@@ -17,6 +17,9 @@ static lw_status check_params(const lw_kernel_params *params)
 {
     if (!params || !params->words)
         return lw_error(LW_INVALID, "no module was given");
+    if (params->word_count > LW_MAX_MODULE_WORDS)
+        return lw_error(LW_UNSUPPORTED, "the module's %zu words are more than the limit of %d",
+                        params->word_count, LW_MAX_MODULE_WORDS);
     if (!is_width(params->subgroup_size) || !is_width(params->gang_width))
         return lw_error(LW_INVALID, "the %s is %u, not a power of two from %d to %d",
                         is_width(params->gang_width) ? "subgroup size" : "gang width",
@@ -40,8 +43,7 @@ static void copy_params(void *user)
     lw_kernel *kernel = user;
     lw_kernel_params *params = &kernel->params;
     lw_arena *arena = &kernel->arena;
-    params->words = memcpy(LW_NEW(arena, uint32_t, params->word_count), params->words,
-                           params->word_count * sizeof *params->words);
+    params->words = lw_copy(arena, params->words, params->word_count * sizeof *params->words);
     params->entry = copy_text(arena, params->entry);
     params->function = copy_text(arena, params->function);
     params->passes = copy_text(arena, params->passes);
