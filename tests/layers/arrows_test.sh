@@ -8,7 +8,7 @@ failed=0
 # forbid FOLDER PATTERN: no file of the folder includes a path that starts with the pattern.
 forbid() {
     [[ -d $1 ]] || return 0
-    if grep -rnE --include='*.[ch]' "^\s*#\s*include\s*[\"<](\.\./|$2)" "$1"; then
+    if grep -rnE --include='*.[ch]' "^\s*#\s*include\s*[\"<](\.\./)*($2)" "$1"; then
         echo "$1/ may not include the above" >&2
         failed=1
     fi
