@@ -1,7 +1,6 @@
-#include <omp.h>
 #include <string.h>
 
-#include "../native.h"
+#include "bench/native.h"
 
 typedef const uint8_t *restrict Bytes;
 typedef const int16_t *restrict Shorts;
@@ -295,25 +294,26 @@ void life(Push push, Uints cells, uint32_t *restrict next)
     }
 }
 
-/* Two passes over a part for each thread: its total, then its running sums. */
+/* Two passes over each part: its total, then its running sums. */
 void look_back(Push push, Uints x, const void *tiles, uint32_t *restrict sums)
 {
     (void)tiles;
-    long n = push[0].i, parts = omp_get_max_threads();
-    uint32_t totals[parts];
+    enum { PARTS = 64 };
+    long n = push[0].i;
+    uint32_t totals[PARTS];
 #pragma omp parallel for
-    for (long part = 0; part < parts; part++) {
+    for (long part = 0; part < PARTS; part++) {
         uint32_t total = 0;
-        for (long i = n * part / parts, end = n * (part + 1) / parts; i < end; i++)
+        for (long i = n * part / PARTS, end = n * (part + 1) / PARTS; i < end; i++)
             total += x[i];
         totals[part] = total;
     }
 #pragma omp parallel for
-    for (long part = 0; part < parts; part++) {
+    for (long part = 0; part < PARTS; part++) {
         uint32_t sum = 0;
         for (long earlier = 0; earlier < part; earlier++)
             sum += totals[earlier];
-        for (long i = n * part / parts, end = n * (part + 1) / parts; i < end; i++)
+        for (long i = n * part / PARTS, end = n * (part + 1) / PARTS; i < end; i++)
             sums[i] = sum += x[i];
     }
 }

@@ -1,4 +1,4 @@
-#include "../native.h"
+#include "bench/native.h"
 
 void saxpy(Push push, Floats x, Floats y, float *restrict z)
 {

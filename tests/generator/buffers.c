@@ -99,8 +99,9 @@ bool buffer_holds(const memory *m, const number *cells, const uint8_t *bytes, ch
     }
     if (wrong > 1)
         snprintf(why + strlen(why), why_size - strlen(why), "; %zu more differ", wrong - 1);
-    if (!wrong && memcmp(expected, bytes, size) != 0 && ++wrong)
+    bool padding_changed = memcmp(expected, bytes, size) != 0;
+    if (padding_changed)
         snprintf(why, why_size, "the padding in m%u was written", m->id);
     free(expected);
-    return !wrong;
+    return !wrong && !padding_changed;
 }

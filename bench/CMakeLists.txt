@@ -1,0 +1,2 @@
+add_executable(vkrun vkrun.c)
+target_link_libraries(vkrun PRIVATE vulkan)

@@ -1,0 +1,1 @@
+"""More kernels, in the styles that GPU programmers use, each in GLSL and in C."""

@@ -1,0 +1,1 @@
+"""Sixteen ordinary kernels, each in GLSL and in C."""
