@@ -2,6 +2,7 @@
 #ifndef LW_CODEGEN_H
 #define LW_CODEGEN_H
 
+#include "frontend/abi.h"
 #include "frontend/frontend.h"
 
 /* What the runtime must know of compiled code. Plain data without padding, so that it can be cached. */
@@ -28,6 +29,8 @@ typedef struct lw_code {
 /* Compiles what lw_optimize returned, into the function's arena. Fails through that arena's trap.
  * Thread-safe. The code expects the default floating-point environment. */
 void lw_generate(const lw_request *request, lw_func *fn, lw_code *out);
+
+lw_slow_access_fn lw_slow_access;
 
 const char *lw_llvm_version(void);
 

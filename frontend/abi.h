@@ -9,6 +9,8 @@
 /* A device address is slot << LW_ADDRESS_SHIFT | offset. Slot 0 is empty, so that null is out of range. */
 enum { LW_ADDRESS_SHIFT = 40 };
 
+enum { LW_MAX_RUN = 1 << 20 };
+
 /* Code uses 32-bit vector offsets unless it was compiled for `large` ranges, those above this. */
 #define LW_SMALL_RANGE UINT64_C(0x7fffffff)
 
@@ -24,6 +26,12 @@ typedef struct lw_slot {
     uint64_t count;
 } lw_slot;
 
+struct lw_launch;
+
+/* Loads or stores lane by lane, where generated code has no fast form; codegen/slow_access.h has the details. */
+typedef void lw_slow_access_fn(struct lw_launch *launch, uint64_t form, uint64_t mask, uint8_t *base,
+                               uint64_t limit, void *operands);
+
 /* One dispatch. Only `stop` and `out_of_bounds` change while it runs. */
 typedef struct lw_launch {
     uint32_t total_groups[3];
@@ -35,6 +43,7 @@ typedef struct lw_launch {
     const lw_descriptor *null_descriptor; /* all zero */
     const lw_image *null_image;           /* all zero */
     const lw_sampler *null_sampler;       /* all zero */
+    lw_slow_access_fn *slow_access;       /* lw_slow_access */
     _Alignas(16) uint8_t push[LW_MAX_PUSH_BYTES];
     lw_slot slots[];
 } lw_launch;
@@ -51,7 +60,7 @@ typedef struct lw_worker {
     uint32_t wait;  /* lw_wait: why the fiber that ran last came back */
 } lw_worker;
 
-/* Runs the workgroups from `x` up to `x_end` of row (y, z).
+/* Runs the workgroups from `x` up to `x_end` of row (y, z), at most LW_MAX_RUN of them.
  *
  * Under LW_SCHEDULE_FIBERS it instead starts gang number `x_end` of workgroup (x, y, z), in the frame at
  * worker->fiber, and comes back at its first wait. The frame begins with an lw_resume_fn. */

@@ -264,6 +264,11 @@ const lw_instr **lw_link_exits(const lw_func *fn);
 #define lw_foreach_exit(exit, links, construct)                                                              \
     for (const lw_instr *(exit) = (links)[(construct)->id]; (exit); (exit) = (links)[(exit)->id])
 
+static inline bool lw_is_spill(const lw_instr *in)
+{
+    return in->op == LW_OP_spill || in->op == LW_OP_spill_masked;
+}
+
 static inline bool lw_is_group_barrier(const lw_instr *in)
 {
     return in->op == LW_OP_barrier && in->access.execution >= LW_SCOPE_WORKGROUP;

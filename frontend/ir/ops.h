@@ -137,8 +137,8 @@ LW_OP(hook,        N, OWN,   NONE,   READS | WRITES | CONVERGENT | PER_LANE)
 /* Made by codegen's schedules, in place of the inputs and barriers above. */
 LW_OP(lane,        0, OWN,   I32,    PURE | PER_LANE)
 LW_OP(argument,    0, OWN,   I32,    PURE)             /* imm: x, x_end, y or z of lw_entry_fn */
-LW_OP(arena,       0, OWN,   I64,    PURE)             /* lw_worker.arena */
-LW_OP(spill,       2, OWN,   NONE,   WRITES)           /* gang, value: to its frame's slot imm */
+LW_OP(spill,       2, OWN,   NONE,   WRITES)           /* gang, value: to its frame's slot imm, in all lanes */
+LW_OP(spill_masked, 2, OWN,  NONE,   WRITES)           /* in the active lanes */
 LW_OP(fill,        1, OWN,   CHOSEN, READS)            /* gang */
 LW_OP(yield,       0, OWN,   NONE,   READS | WRITES | CONVERGENT) /* imm: lw_wait */
 // clang-format on

@@ -58,6 +58,7 @@ static bool suits_op(const lw_instr *in)
     case LW_OP_sudot4:
     case LW_OP_fill:
     case LW_OP_spill:
+    case LW_OP_spill_masked:
         return from == LW_I32;
     case LW_OP_zext:
     case LW_OP_sext:

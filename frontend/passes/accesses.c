@@ -150,7 +150,7 @@ static uint8_t spaces_written(const merger *m, const lw_instr *in)
         return m->written[in->id];
     if (lw_is_memory(in) && !(in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE)) && in->op != LW_OP_atomic)
         return in->op == LW_OP_store ? (uint8_t)(1U << in->access.space) : 0;
-    return lw_is_memory(in) || (lw_has(in, LW_WRITES) && in->op != LW_OP_spill) ? all : 0;
+    return lw_is_memory(in) || (lw_has(in, LW_WRITES) && !lw_is_spill(in)) ? all : 0;
 }
 
 static void find_written(merger *m, const lw_instr *construct)
@@ -181,7 +181,7 @@ static void find_groups(merger *m, const lw_region *region, const open_groups *o
 {
     open_groups *open = lw_copy(m->fn->arena, outer, sizeof *outer);
     lw_foreach (in, region) {
-        if (lw_has(in, LW_PURE | LW_TERMINATOR) || in->op == LW_OP_fill || in->op == LW_OP_spill)
+        if (lw_has(in, LW_PURE | LW_TERMINATOR) || in->op == LW_OP_fill || lw_is_spill(in))
             continue;
         bool ordinary = (in->op == LW_OP_load || in->op == LW_OP_store) &&
                         !(in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE));
