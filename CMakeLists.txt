@@ -11,6 +11,7 @@ set(LANEWISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 include(GNUInstallDirs)
 include(cmake/llvm.cmake)
 include(cmake/flags.cmake)
+include(frontend/spirv/grammar.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

@@ -101,6 +101,8 @@ typedef struct lw_loc {
     lw_frame frame;
     const char *source; /* the file's whole text, or NULL */
     const struct lw_loc *caller;
+    const uint32_t *words; /* the module */
+    uint32_t word_count;
     uint32_t word; /* the offset of the SPIR-V instruction */
 } lw_loc;
 

@@ -1,0 +1,182 @@
+/* Loads, stores and copies. A value too large for scalars is a snapshot in private memory, and moves by
+ * loops, so that the code stays small whatever an array's length. */
+#include "frontend/spirv/reader.h"
+
+typedef void leaf_fn(spv_reader *r, const spv_pointer *at, lw_type type, unsigned count, lw_value *parts);
+
+/* Calls `leaf` for each run of consecutive components of one type. */
+static void walk(spv_reader *r, const spv_pointer *at, lw_value *parts, leaf_fn *leaf)
+{
+    const spv_type *type = at->type;
+    if (!type->parts)
+        return;
+    if (type->kind == SPV_POINTER && !spv_is_address(type) && at->space != LW_SPACE_PRIVATE &&
+        at->root != SPV_ROOT_ZEROS && !(at->root == SPV_ROOT_OBJECT && at->space == LW_SPACE_CONSTANT))
+        spv_invalid(r, "a variable pointer can only be kept in Function or Private memory");
+    bool is_run =
+        !type->count || (type->kind == SPV_VECTOR && spv_element_stride(r, at) == type->element->packed_size);
+    if (is_run) {
+        leaf(r, at, type->part_types[0], (unsigned)type->parts, parts);
+        return;
+    }
+    for (uint32_t i = 0; i < type->count; i++) {
+        spv_pointer child = spv_step_to(r, *at, i);
+        walk(r, &child, parts, leaf);
+        parts += child.type->parts;
+    }
+}
+
+static void load_run(spv_reader *r, const spv_pointer *at, lw_type type, unsigned count, lw_value *parts)
+{
+    lw_builder *b = r->b;
+    lw_type stored = spv_stored_type(type);
+    if (at->root == SPV_ROOT_ZEROS) {
+        for (unsigned i = 0; i < count; i++)
+            parts[i] = lw_const(b, stored, 0);
+    } else {
+        lw_load(b, spv_access(r, at, false), spv_resolve(r, at), stored, count, parts);
+    }
+    for (unsigned i = 0; type == LW_BOOL && i < count; i++)
+        parts[i] = lw_binary_imm(b, LW_OP_ine, parts[i], 0);
+}
+
+static void store_run(spv_reader *r, const spv_pointer *at, lw_type type, unsigned count, lw_value *parts)
+{
+    lw_value stored[SPV_MAX_VECTOR];
+    for (unsigned i = 0; i < count; i++)
+        stored[i] = type == LW_BOOL ? lw_convert(r->b, LW_OP_zext, LW_I32, parts[i]) : parts[i];
+    lw_store(r->b, spv_access(r, at, true), spv_resolve(r, at), stored, count);
+}
+
+static void copy(spv_reader *r, const spv_pointer *to, const spv_pointer *from)
+{
+    lw_builder *b = r->b;
+    const spv_type *type = to->type;
+    spv_expect_type(r, from->type, type);
+    if (!spv_is_large(type) || type->is_unsized) {
+        spv_store(r, to, spv_load(r, from));
+    } else if (type->kind == SPV_STRUCT) {
+        for (uint32_t i = 0; i < type->count; i++) {
+            spv_pointer member_to = spv_step_to(r, *to, i), member_from = spv_step_to(r, *from, i);
+            copy(r, &member_to, &member_from);
+        }
+    } else {
+        uint32_t counter = lw_variable(b, LW_I32);
+        lw_set(b, counter, lw_i32(b, 0));
+        lw_instr *loop = lw_begin_loop(b, NULL, 0);
+        lw_value i = lw_get(b, counter);
+        lw_exit_if(b, lw_ule(b, lw_i32(b, type->count), i), loop);
+        spv_pointer element_to = spv_step(r, *to, i), element_from = spv_step(r, *from, i);
+        copy(r, &element_to, &element_from);
+        lw_set(b, counter, lw_binary_imm(b, LW_OP_iadd, i, 1));
+        lw_end(b, loop);
+    }
+}
+
+const spv_value *spv_load(spv_reader *r, const spv_pointer *from)
+{
+    if (from->root == SPV_ROOT_BUILT_IN)
+        return spv_load_built_in(r, from);
+    spv_value *value = spv_new_value(r, from->type);
+    bool is_table = from->root == SPV_ROOT_OBJECT && from->space == LW_SPACE_CONSTANT && !from->offset;
+    if (from->type->is_handle) {
+        if (from->root != SPV_ROOT_DESCRIPTOR && from->root != SPV_ROOT_DESCRIPTORS)
+            spv_invalid(r, "an image or a sampler must come straight from its descriptor");
+        value->pointer = value->sampler = spv_keep_pointer(r, *from);
+    } else if (!spv_is_large(from->type)) {
+        walk(r, from, value->parts, load_run);
+    } else if (is_table || from->root == SPV_ROOT_ZEROS) {
+        value->pointer = spv_keep_pointer(r, *from);
+    } else {
+        value->pointer = spv_new_private(r, from->type, "");
+        copy(r, value->pointer, from);
+    }
+    return value;
+}
+
+void spv_store(spv_reader *r, const spv_pointer *to, const spv_value *value)
+{
+    spv_expect_type(r, value->type, to->type);
+    if (spv_is_large(value->type))
+        copy(r, to, value->pointer);
+    else
+        walk(r, to, (lw_value *)spv_parts(r, value), store_run);
+}
+
+void spv_view_as(spv_reader *r, spv_pointer *pointer, const spv_type *type)
+{
+    bool is_bytes = pointer->laid_out && pointer->root != SPV_ROOT_DESCRIPTORS && !type->is_handle &&
+                    !(pointer->type && pointer->type->is_handle);
+    if (is_bytes)
+        pointer->type = type;
+    else if (!pointer->type)
+        spv_unsupported(r, "an untyped pointer must point into memory with an explicit layout");
+    else
+        spv_expect_type(r, pointer->type, type);
+}
+
+uint32_t spv_memory_operands(spv_reader *r, uint32_t index, spv_pointer *pointer)
+{
+    if (index >= r->in.count)
+        return index;
+    uint32_t mask = spv_word(r, index);
+    uint32_t coherent = SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask;
+    /* Under the Vulkan memory model glslang makes every Workgroup access coherent, which here it is anyway.
+     */
+    if (mask & SpvMemoryAccessVolatileMask || (mask & coherent && pointer->space == LW_SPACE_BUFFER))
+        pointer->is_volatile = true;
+    return index + 1 + (uint32_t)__builtin_popcount(mask & (coherent | SpvMemoryAccessAlignedMask));
+}
+
+static void copy_memory(spv_reader *r)
+{
+    spv_pointer to = spv_pointer_operand(r, 1), from = spv_pointer_operand(r, 2);
+    const spv_type *type = spv_pointee(r, spv_operand(r, 1)->type);
+    if (!type)
+        type = spv_pointee(r, spv_operand(r, 2)->type);
+    if (!type)
+        spv_invalid(r, "one of the pointers must be typed");
+    if (!spv_operand(r, 1)->type->pointee)
+        spv_view_as(r, &to, type);
+    if (!spv_operand(r, 2)->type->pointee)
+        spv_view_as(r, &from, type);
+    if (!to.type || !from.type)
+        spv_invalid(r, "one of the pointers must be typed");
+    uint32_t second = spv_memory_operands(r, 3, &to);
+    spv_memory_operands(r, second < r->in.count ? second : 3, &from);
+    copy(r, &to, &from);
+}
+
+static void store(spv_reader *r)
+{
+    spv_pointer to = spv_pointer_operand(r, 1);
+    const spv_variable *variable = spv_lookup(r, spv_word(r, 1))->variable;
+    /* A table holds its one constant from the start. */
+    if (variable && !variable->modified && to.root == SPV_ROOT_OBJECT && to.space == LW_SPACE_CONSTANT)
+        return;
+    const spv_value *value = spv_operand(r, 2);
+    spv_view_as(r, &to, value->type);
+    spv_memory_operands(r, 3, &to);
+    spv_store(r, &to, value);
+}
+
+bool spv_translate_memory(spv_reader *r)
+{
+    switch (r->in.op) {
+    case SpvOpLoad: {
+        spv_pointer from = spv_pointer_operand(r, 3);
+        spv_view_as(r, &from, r->in.result->type);
+        spv_memory_operands(r, 4, &from);
+        spv_give(r, spv_load(r, &from));
+        return true;
+    }
+    case SpvOpStore:
+        store(r);
+        return true;
+    case SpvOpCopyMemory:
+        copy_memory(r);
+        return true;
+    default:
+        return false;
+    }
+}
