@@ -52,4 +52,9 @@ cli_status cli_arg_real(const cli_args *args, const char *name, double *out); /*
 /* "X[,Y[,Z]]". Axes that are left out keep their value. */
 cli_status cli_parse_triple(const char *text, uint32_t out[3]);
 
+/* "NAME=VALUE". */
+cli_status cli_split_pair(cli_pool *pool, const char *text, const char **name, const char **value);
+/* Where `word` is in a list that ends with NULL, or -1. */
+int cli_index_of(const char *const *words, const char *word);
+
 #endif

@@ -14,7 +14,11 @@ void cli_pool_free(cli_pool *pool);
 /* Has `release` called when the pool is freed, latest first. */
 void cli_pool_own(cli_pool *pool, void *object, size_t size, void (*release)(void *object, size_t size));
 
+/* A `release` for a mapping. */
+void cli_unmap(void *mapping, size_t size);
+
 /* For bookkeeping. These end the program when memory runs out. */
+void *cli_or_exit(void *memory);
 void *cli_alloc(cli_pool *pool, size_t size);
 char *cli_format(cli_pool *pool, const char *format, ...) CLI_PRINTF(2);
 void *cli_grow(cli_pool *pool, void *items, size_t count, size_t item_size);

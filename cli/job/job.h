@@ -53,13 +53,15 @@ typedef struct cli_pipeline {
     const char *name;
     uint32_t index; /* in the job's list */
     const cli_shader *shader;
-    const char *entry; /* NULL: the only one */
+    const char *entry;    /* NULL: the only one */
+    const char *function; /* to call, in place of an entry point */
     CLI_LIST(lw_spec) specs;
     CLI_LIST(uint32_t) spec_bytes; /* the size of each */
     CLI_LIST(cli_binding) bindings;
     cli_resource *push;
     uint32_t subgroup_size; /* 0: the device's choice; also CLI_SUBGROUP_MIN or _MAX */
     bool full_subgroups, varying_subgroups;
+    bool runs; /* some step runs it */
     const lw_reflection *reflection; /* see cli_pipeline_reflect */
 } cli_pipeline;
 
@@ -101,17 +103,10 @@ typedef struct cli_pointer {
     uint64_t offset;
 } cli_pointer;
 
-typedef enum cli_requirement_kind { CLI_NEEDS_FEATURE, CLI_NEEDS_EXTENSION } cli_requirement_kind;
-
-typedef struct cli_requirement {
-    cli_requirement_kind kind;
-    const char *name;
-} cli_requirement;
-
 typedef struct cli_job {
     cli_pool *pool; /* holds all of it */
     const char *path;
-    CLI_LIST(cli_requirement) requirements;
+    CLI_LIST(const char *) features, extensions; /* that the device must have */
     CLI_LIST(cli_resource *) resources;
     CLI_LIST(cli_pipeline *) pipelines;
     CLI_LIST(cli_pointer) pointers;
@@ -133,11 +128,13 @@ cli_status cli_job_load(cli_pool *pool, lw_context *context, const cli_args *arg
 cli_status cli_job_from_script(cli_pool *pool, const char *path, const char *text, cli_job *out);
 cli_status cli_job_from_flags(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
                               cli_job *out);
-/* Adds what --buffer, --sampler and --push give to a pipeline that has its reflection. */
-cli_status cli_job_bind_flags(cli_job *job, cli_pipeline *pipeline, const cli_args *args);
+/* Likewise, but its one pipeline is that function of the module. */
+cli_status cli_job_for_function(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
+                                const char *function, cli_job *out);
 
 cli_resource *cli_job_add_resource(cli_job *job, const char *name);
 cli_pipeline *cli_job_add_pipeline(cli_job *job, const char *name);
+void cli_pipeline_specialize(cli_pool *pool, cli_pipeline *pipeline, lw_spec spec, uint32_t bytes);
 cli_resource *cli_job_resource_named(const cli_job *job, const char *name);
 cli_binding *cli_pipeline_binding(const cli_pipeline *pipeline, uint32_t set, uint32_t binding);
 /* By its name, or by a binding's: "N", "SET.N" or the name in the shader. */
@@ -145,6 +142,9 @@ cli_status cli_job_find_resource(const cli_job *job, const char *name, cli_resou
 
 /* Fills pipeline->reflection, once. */
 cli_status cli_pipeline_reflect(cli_job *job, lw_context *context, cli_pipeline *pipeline);
+/* What the shader declares there; NULL if nothing, or if the pipeline has no reflection. */
+const lw_binding_info *cli_binding_reflection(const cli_pipeline *pipeline, const cli_binding *binding);
+lw_kernel_params cli_pipeline_params(const cli_pipeline *pipeline, const lw_kernel_params *defaults);
 cli_status cli_find_binding(const lw_reflection *reflection, const char *name, const lw_binding_info **out);
 const char *cli_binding_name(const lw_binding_info *info);
 const char *cli_binding_kind_name(lw_binding_kind kind);
@@ -162,5 +162,18 @@ uint64_t cli_job_hash(const cli_job *job);
 cli_status cli_job_write_outputs(const cli_job *job, const cli_args *args, FILE *results);
 /* Refuses a --save or --print that names nothing, before any time is spent on running. */
 cli_status cli_job_check_outputs(const cli_job *job, const cli_args *args);
+
+/* The type and place of value number `index` in a buffer of such elements. */
+lw_scalar cli_type_scalar(const cli_type *type, uint64_t index);
+uint64_t cli_type_offset(const cli_type *type, uint64_t index);
+uint64_t cli_value_count(const cli_resource *resource);
+/* The type in which a step holds the value it expects in a field of type `scalar`. */
+lw_scalar cli_expected_scalar(const cli_step *step, lw_scalar scalar);
+/* Checks one EXPECT against its resources' present content. */
+cli_status cli_expect(const cli_step *step);
+
+extern const char *const cli_relation_names[];
+/* The values of AmberScript's SAMPLER in the order of Vulkan's numbers. Each list ends with NULL. */
+extern const char *const cli_filter_names[], *const cli_address_mode_names[];
 
 #endif
