@@ -8,6 +8,7 @@ target_link_libraries(lw_cli PUBLIC lanewise lw_glsl PkgConfig::LW_CLI_LIBRARIES
 
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 target_compile_definitions(lw_cli PRIVATE CLI_BIN_TO_DATA="${bin_to_data}")
+target_compile_options(lw_cli PRIVATE -fopenmp-simd)
 
 add_executable(lanewise_cli main.c)
 target_link_libraries(lanewise_cli PRIVATE lw_cli)

@@ -37,7 +37,8 @@ cli_status cli_args_parse(const cli_command *command, int count, char **words, c
         const char *name = strsep(&value, "=");
         const cli_flag *flag = find_flag(command, name);
         if (!flag)
-            return CLI_REFUSE("%s has no flag --%s; see 'lanewise %s --help'", command->name, name, command->name);
+            return CLI_REFUSE("%s has no flag --%s; see 'lanewise %s --help'", command->name, name,
+                              command->name);
         if (!flag->value && value)
             return CLI_REFUSE("--%s takes no value", name);
         if (flag->value && !value) {
@@ -54,7 +55,8 @@ cli_status cli_args_parse(const cli_command *command, int count, char **words, c
 
 void cli_command_help(const cli_command *command, FILE *out)
 {
-    fprintf(out, "Usage: lanewise %s [FLAG]... %s\n\n%s.\n", command->name, command->operands, command->summary);
+    fprintf(out, "Usage: lanewise %s [FLAG]... %s\n\n%s.\n", command->name, command->operands,
+            command->summary);
     if (command->details)
         fprintf(out, "\n%s\n", command->details);
     fputs("\nFlags:\n", out);
@@ -69,7 +71,7 @@ void cli_command_help(const cli_command *command, FILE *out)
 
 const char *cli_arg_at(const cli_args *args, const char *name, uint32_t index)
 {
-    CLI_EACH(option, args->options)
+    CLI_EACH (option, args->options)
         if (strcmp(option->name, name) == 0 && index-- == 0)
             return option->value;
     return NULL;
@@ -78,7 +80,7 @@ const char *cli_arg_at(const cli_args *args, const char *name, uint32_t index)
 const char *cli_arg(const cli_args *args, const char *name)
 {
     const char *value = NULL;
-    CLI_EACH(option, args->options)
+    CLI_EACH (option, args->options)
         if (strcmp(option->name, name) == 0)
             value = option->value;
     return value;

@@ -41,7 +41,8 @@ static cli_status run_program(int count, char **words, cli_pool *pool)
         print_overview(stderr);
         return CLI_REPORTED(CLI_BAD_INPUT);
     }
-    bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0;
+    bool help =
+        strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0;
     if (help && count > 1)
         return run_command(words[1], 1, (char *[]){"--help"}, pool);
     if (help)

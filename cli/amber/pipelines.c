@@ -8,7 +8,7 @@
 
 static cli_pipeline *pipeline_named(const amber_parser *p, const char *name)
 {
-    CLI_EACH(pipeline, p->job->pipelines)
+    CLI_EACH (pipeline, p->job->pipelines)
         if (strcmp((*pipeline)->name, name) == 0)
             return *pipeline;
     return NULL;
@@ -102,7 +102,7 @@ static cli_status parse_ranges(amber_parser *p, cli_binding *binding)
         bool offset = amber_accept(p, "OFFSET") || amber_accept(p, "DESCRIPTOR_OFFSET");
         if (!offset && !amber_accept(p, "DESCRIPTOR_RANGE"))
             return CLI_OK;
-        CLI_EACH(descriptor, binding->descriptors) {
+        CLI_EACH (descriptor, binding->descriptors) {
             uint64_t value = UINT64_MAX;
             if (offset || !amber_accept(p, "-1"))
                 CLI_TRY(amber_u64(p, &value));
@@ -163,7 +163,7 @@ static cli_status parse_buffer_use(amber_parser *p, cli_binding *binding)
         CLI_TRY(parse_ranges(p, binding));
     else if (amber_accept(p, "BASE_MIP_LEVEL"))
         CLI_TRY(amber_u32(p, 0, LW_MAX_LEVELS, &base_level));
-    CLI_EACH(descriptor, binding->descriptors) {
+    CLI_EACH (descriptor, binding->descriptors) {
         descriptor->sampler = sampler;
         descriptor->base_level = base_level;
         CLI_TRY(check_descriptor(kind, descriptor));
@@ -217,14 +217,17 @@ static cli_status parse_bind(amber_parser *p, cli_pipeline *pipeline)
 {
     enum { BUFFER, BUFFER_ARRAY };
     uint8_t what;
-    CLI_TRY(amber_choice(p, (const char *[]){"BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", NULL}, &what));
-    return what <= BUFFER_ARRAY ? bind_buffers(p, pipeline, what == BUFFER_ARRAY) : bind_samplers(p, pipeline);
+    CLI_TRY(
+        amber_choice(p, (const char *[]){"BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", NULL}, &what));
+    return what <= BUFFER_ARRAY ? bind_buffers(p, pipeline, what == BUFFER_ARRAY)
+                                : bind_samplers(p, pipeline);
 }
 
 static cli_status parse_setting(amber_parser *p, cli_pipeline *pipeline)
 {
     enum { ATTACH, BIND, SUBGROUP };
-    static const char *const keywords[] = {"ATTACH", "BIND", "SUBGROUP", "SHADER_OPTIMIZATION", "COMPILE_OPTIONS", NULL};
+    static const char *const keywords[] = {"ATTACH",          "BIND", "SUBGROUP", "SHADER_OPTIMIZATION",
+                                           "COMPILE_OPTIONS", NULL};
     uint8_t keyword;
     const cli_shader *shader;
     CLI_TRY(amber_choice(p, keywords, &keyword));
@@ -277,7 +280,7 @@ cli_status amber_parse_derived_pipeline(amber_parser *p)
     pipeline->varying_subgroups = parent->varying_subgroups;
     for (uint32_t i = 0; i < parent->specs.count; i++)
         cli_pipeline_specialize(p->pool, pipeline, parent->specs.items[i], parent->spec_bytes.items[i]);
-    CLI_EACH(binding, parent->bindings)
+    CLI_EACH (binding, parent->bindings)
         set_binding(p, pipeline, binding);
     return parse_body(p, pipeline);
 }

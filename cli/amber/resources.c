@@ -42,11 +42,13 @@ static cli_status alloc_elements(amber_parser *p, cli_resource *resource, uint64
     const cli_type *type = resource->type;
     lw_scalar scalar = type->fields.items[0].scalar;
     bool dense = type->fields.count * cli_scalars[scalar].bytes == type->stride;
-    CLI_EACH(field, type->fields)
+    CLI_EACH (field, type->fields)
         dense &= field->scalar == scalar;
 
     cli_array *array = &resource->array;
-    *array = (cli_array){.scalar = dense ? scalar : LW_SCALAR_NONE, .rank = 2, .shape = {count, dense ? type->fields.count : type->stride}};
+    *array = (cli_array){.scalar = dense ? scalar : LW_SCALAR_NONE,
+                         .rank = 2,
+                         .shape = {count, dense ? type->fields.count : type->stride}};
     CLI_TRY(cli_array_alloc(p->pool, array));
     array->rank = !dense ? 0 : type->fields.count > 1 ? 2 : 1;
     return CLI_OK;
@@ -85,7 +87,8 @@ static cli_status read_values(amber_parser *p, cli_resource *resource, bool in_f
     if (!resource->dimensions)
         CLI_TRY(alloc_elements(p, resource, (count + fields - 1) / fields));
     else if (count != first_level_values(resource) && count != cli_value_count(resource))
-        return CLI_REFUSE("the image takes %" PRIu64 " values, not %" PRIu64, first_level_values(resource), count);
+        return CLI_REFUSE("the image takes %" PRIu64 " values, not %" PRIu64, first_level_values(resource),
+                          count);
     for (uint64_t i = 0; i < count; i++) {
         amber_skip_lines(p);
         CLI_TRY(read_value(p, resource, i));
@@ -102,7 +105,7 @@ static cli_status fill(amber_parser *p, cli_resource *resource)
     uint8_t *element = cli_alloc(p->pool, type->stride), *data = resource->array.data;
     uint64_t bits, any = 0, size = resource->array.size;
     amber_word(p);
-    CLI_EACH(field, type->fields) {
+    CLI_EACH (field, type->fields) {
         CLI_TRY(cli_parse_scalar(field->scalar, p->word, &bits));
         cli_store(field->scalar, bits, element + field->offset);
         any |= bits;
@@ -127,7 +130,8 @@ static cli_status fill_series(amber_parser *p, cli_resource *resource)
     CLI_TRY(amber_expect(p, "INC_BY"));
     CLI_TRY(cli_parse_scalar(wide, amber_word(p), &step));
     for (uint64_t offset = 0; offset < resource->array.size; offset += resource->type->stride) {
-        cli_store(scalar, real ? cli_from_real(scalar, cli_to_real(wide, value)) : value, resource->array.data + offset);
+        cli_store(scalar, real ? cli_from_real(scalar, cli_to_real(wide, value)) : value,
+                  resource->array.data + offset);
         value = real ? cli_from_real(wide, cli_to_real(wide, value) + cli_to_real(wide, step)) : value + step;
     }
     return CLI_OK;
@@ -149,7 +153,9 @@ static cli_status read_png_file(amber_parser *p, cli_resource *resource, const u
     if (!resource->format)
         return CLI_REFUSE("%s is no image format", resource->type->name);
     bool integers = resource->format->numeric == LW_UINT || resource->format->numeric == LW_SINT;
-    lw_binding_info picture = {.format = resource->format->format, .texel = integers ? LW_SCALAR_U32 : LW_SCALAR_F32, .dim = SpvDim2D};
+    lw_binding_info picture = {.format = resource->format->format,
+                               .texel = integers ? LW_SCALAR_U32 : LW_SCALAR_F32,
+                               .dim = SpvDim2D};
     CLI_TRY(cli_png_read(p->pool, bytes, size, &resource->array));
     return cli_image_from_array(p->pool, resource, &picture, false);
 }
@@ -251,10 +257,16 @@ static cli_status read_lod(amber_parser *p, float *out)
 static cli_status read_sampler_attribute(amber_parser *p, lw_sampler *state)
 {
     static const char *const address_modes[] = {"ADDRESS_MODE_U", "ADDRESS_MODE_V", "ADDRESS_MODE_W", NULL};
-    static const char *const colors[] = {"float_transparent_black", "int_transparent_black", "float_opaque_black",
-                                         "int_opaque_black", "float_opaque_white", "int_opaque_white", NULL};
-    static const char *const comparisons[] = {"never", "less", "equal", "less_or_equal", "greater", "not_equal",
-                                              "greater_or_equal", "always", NULL};
+    static const char *const colors[] = {"float_transparent_black",
+                                         "int_transparent_black",
+                                         "float_opaque_black",
+                                         "int_opaque_black",
+                                         "float_opaque_white",
+                                         "int_opaque_white",
+                                         NULL};
+    static const char *const comparisons[] = {
+        "never",  "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal",
+        "always", NULL};
     const char *word = amber_word(p);
     int axis = cli_index_of(address_modes, word);
     if (axis >= 0)
@@ -276,7 +288,9 @@ static cli_status read_sampler_attribute(amber_parser *p, lw_sampler *state)
     if (strcmp(word, "MAX_LOD") == 0)
         return read_lod(p, &state->max_lod);
     state->unnormalized = strcmp(word, "UNNORMALIZED_COORDS") == 0;
-    return state->unnormalized || strcmp(word, "NORMALIZED_COORDS") == 0 ? CLI_OK : amber_unexpected(p, "a sampler's attribute");
+    return state->unnormalized || strcmp(word, "NORMALIZED_COORDS") == 0
+               ? CLI_OK
+               : amber_unexpected(p, "a sampler's attribute");
 }
 
 cli_status amber_parse_sampler(amber_parser *p)
@@ -296,7 +310,7 @@ cli_status amber_parse_sampler(amber_parser *p)
 cli_status amber_sampler_state(amber_parser *p, lw_sampler *out)
 {
     amber_word(p);
-    CLI_EACH(sampler, p->samplers) {
+    CLI_EACH (sampler, p->samplers) {
         if (strcmp(sampler->name, p->word) == 0) {
             *out = sampler->state;
             return CLI_OK;

@@ -39,7 +39,7 @@ static cli_status parse_virtual_file(amber_parser *p)
 static cli_status read_virtual_file(amber_parser *p, cli_source *source)
 {
     CLI_TRY(amber_name(p, &source->path));
-    CLI_EACH(file, p->files)
+    CLI_EACH (file, p->files)
         if (strcmp(file->path, source->path) == 0)
             source->data = file->text;
     return source->data ? CLI_OK : CLI_REFUSE("there is no VIRTUAL_FILE '%s'", source->path);
@@ -92,7 +92,7 @@ static cli_status decode_hex(amber_parser *p, cli_source *source)
 
 static const cli_shader *shader_named(const amber_parser *p, const char *name)
 {
-    CLI_EACH(shader, p->shaders)
+    CLI_EACH (shader, p->shaders)
         if (strcmp((*shader)->name, name) == 0)
             return *shader;
     return NULL;
@@ -107,7 +107,8 @@ cli_status amber_shader(amber_parser *p, const cli_shader **out)
 static cli_status parse_shader(amber_parser *p)
 {
     enum { GLSL, HLSL, ASSEMBLY, BINARY, HEX, OPENCL };
-    static const char *const formats[] = {"GLSL", "HLSL", "SPIRV-ASM", "SPIRV-BIN", "SPIRV-HEX", "OPENCL-C", NULL};
+    static const char *const formats[] = {"GLSL",      "HLSL",     "SPIRV-ASM", "SPIRV-BIN",
+                                          "SPIRV-HEX", "OPENCL-C", NULL};
     static const cli_language languages[] = {CLI_GLSL, CLI_HLSL, CLI_ASSEMBLY, CLI_BINARY, CLI_BINARY};
     if (!amber_accept(p, "compute") && !amber_accept(p, "multi"))
         return CLI_FAIL(CLI_UNSUPPORTED, "only compute shaders are supported, not '%s'", p->word);
@@ -120,8 +121,12 @@ static cli_status parse_shader(amber_parser *p)
     if (format == OPENCL)
         return CLI_FAIL(CLI_UNSUPPORTED, "OPENCL-C is not supported; compile it with clspv first");
 
-    cli_source source = {languages[format], p->job->path, .first_line = 1, .minor_version = p->minor_version,
-                         .includes = p->files.items, .include_count = p->files.count};
+    cli_source source = {languages[format],
+                         p->job->path,
+                         .first_line = 1,
+                         .minor_version = p->minor_version,
+                         .includes = p->files.items,
+                         .include_count = p->files.count};
     if (amber_accept(p, "TARGET_ENV"))
         CLI_TRY(cli_parse_target(amber_word(p), &source.minor_version));
     if (format == BINARY) {

@@ -30,10 +30,12 @@ cli_status amber_parse_run(amber_parser *p)
 static cli_status check_alike(const cli_resource *a, const cli_resource *b)
 {
     if (a->array.size != b->array.size)
-        return CLI_REFUSE("%s has %" PRIu64 " bytes, and %s has %" PRIu64, a->name, a->array.size, b->name, b->array.size);
+        return CLI_REFUSE("%s has %" PRIu64 " bytes, and %s has %" PRIu64, a->name, a->array.size, b->name,
+                          b->array.size);
     if (a->type->fields.count != b->type->fields.count || a->type->stride != b->type->stride ||
         memcmp(a->type->fields.items, b->type->fields.items, a->type->fields.count * sizeof(cli_field)) != 0)
-        return CLI_REFUSE("%s has the type %s, and %s has %s", a->name, a->type->name, b->name, b->type->name);
+        return CLI_REFUSE("%s has the type %s, and %s has %s", a->name, a->type->name, b->name,
+                          b->type->name);
     return CLI_OK;
 }
 
@@ -60,7 +62,8 @@ cli_status amber_parse_copy(amber_parser *p)
 
 cli_status amber_parse_repeat(amber_parser *p)
 {
-    static cli_status (*const parsers[])(amber_parser *) = {amber_parse_run, amber_parse_copy, amber_parse_expect};
+    static cli_status (*const parsers[])(amber_parser *) = {amber_parse_run, amber_parse_copy,
+                                                            amber_parse_expect};
     uint32_t first = p->job->steps.count;
     CLI_TRY(amber_u32(p, 1, UINT32_MAX, &add_step(p, CLI_STEP_REPEAT)->times));
     for (bool more;;) {
@@ -101,7 +104,8 @@ static cli_status parse_pixels(amber_parser *p, cli_step *step)
     CLI_TRY(amber_expect(p, "SIZE"));
     CLI_TRY(amber_u32(p, 1, INT32_MAX, &rectangle[2]));
     CLI_TRY(amber_u32(p, 1, INT32_MAX, &rectangle[3]));
-    if (!image->dimensions || step->offset + rectangle[2] > image->extent[0] || rectangle[1] + rectangle[3] > image->extent[1])
+    if (!image->dimensions || step->offset + rectangle[2] > image->extent[0] ||
+        rectangle[1] + rectangle[3] > image->extent[1])
         return CLI_REFUSE("%s is no image, or the rectangle lies outside it", image->name);
     rectangle[0] = (uint32_t)step->offset;
     CLI_TRY(amber_choice(p, (const char *[]){"EQ_RGB", "EQ_RGBA", NULL}, &has_alpha));
@@ -124,9 +128,12 @@ static cli_status parse_values(amber_parser *p, cli_step *step)
     do {
         uint32_t index = step->values.count;
         lw_scalar scalar = cli_type_scalar(type, index);
-        if (step->offset + cli_type_offset(type, index) + cli_scalars[scalar].bytes > step->resource->array.size)
-            return CLI_REFUSE("value %u lies past the %" PRIu64 " bytes of %s", index + 1, step->resource->array.size, step->resource->name);
-        CLI_TRY(cli_parse_scalar(cli_expected_scalar(step, scalar), amber_word(p), CLI_APPEND(p->pool, step->values)));
+        if (step->offset + cli_type_offset(type, index) + cli_scalars[scalar].bytes >
+            step->resource->array.size)
+            return CLI_REFUSE("value %u lies past the %" PRIu64 " bytes of %s", index + 1,
+                              step->resource->array.size, step->resource->name);
+        CLI_TRY(cli_parse_scalar(cli_expected_scalar(step, scalar), amber_word(p),
+                                 CLI_APPEND(p->pool, step->values)));
     } while (!amber_at_end(p));
     return CLI_OK;
 }
@@ -134,7 +141,8 @@ static cli_status parse_values(amber_parser *p, cli_step *step)
 cli_status amber_parse_expect(amber_parser *p)
 {
     static const char *const forms[] = {"IDX", "EQ_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER", NULL};
-    static const cli_step_kind kinds[] = {CLI_STEP_EXPECT_VALUES, CLI_STEP_EXPECT_SAME, CLI_STEP_EXPECT_RMSE, CLI_STEP_EXPECT_HISTOGRAM};
+    static const cli_step_kind kinds[] = {CLI_STEP_EXPECT_VALUES, CLI_STEP_EXPECT_SAME, CLI_STEP_EXPECT_RMSE,
+                                          CLI_STEP_EXPECT_HISTOGRAM};
     cli_step *step = add_step(p, CLI_STEP_EXPECT_VALUES);
     uint8_t form;
     CLI_TRY(amber_resource(p, &step->resource));
@@ -149,7 +157,8 @@ cli_status amber_parse_expect(amber_parser *p)
     CLI_TRY(check_alike(step->resource, step->other));
     if (step->kind == CLI_STEP_EXPECT_SAME)
         return CLI_OK;
-    if (step->kind == CLI_STEP_EXPECT_HISTOGRAM && (step->resource->array.scalar != LW_SCALAR_U8 || step->resource->type->stride != 4))
+    if (step->kind == CLI_STEP_EXPECT_HISTOGRAM &&
+        (step->resource->array.scalar != LW_SCALAR_U8 || step->resource->type->stride != 4))
         return CLI_REFUSE("histograms are taken of four 8-bit channels");
     CLI_TRY(amber_expect(p, "TOLERANCE"));
     return amber_real(p, &CLI_APPEND(p->pool, step->margins)->amount);

@@ -46,7 +46,8 @@ static shape parse_shape(const char *name)
         length -= prefix + 2;
     }
     for (lw_scalar scalar = LW_SCALAR_I8; scalar <= LW_SCALAR_F64; scalar++)
-        if (strlen(cli_scalars[scalar].script_name) == length && strncmp(name, cli_scalars[scalar].script_name, length) == 0)
+        if (strlen(cli_scalars[scalar].script_name) == length &&
+            strncmp(name, cli_scalars[scalar].script_name, length) == 0)
             result.scalar = scalar;
     return result;
 }
@@ -77,10 +78,12 @@ static void lay_out_format(cli_pool *pool, const lw_format_info *format, cli_typ
 cli_status amber_find_type(amber_parser *p, const char *name, bool std140, cli_type *out,
                            const lw_format_info **format)
 {
-    CLI_EACH(known, p->structs) {
+    CLI_EACH (known, p->structs) {
         if (strcmp(known->std430.name, name) == 0) {
             *out = std140 ? known->std140 : known->std430;
-            return !std140 || known->fits_std140 ? CLI_OK : CLI_REFUSE("the offsets or stride of %s do not suit STD140", name);
+            return !std140 || known->fits_std140
+                       ? CLI_OK
+                       : CLI_REFUSE("the offsets or stride of %s do not suit STD140", name);
         }
     }
     *out = (cli_type){.name = name};
@@ -121,7 +124,7 @@ static cli_status add_member(amber_parser *p, const member *declared, bool std14
     if (offset < to->stride || offset + type.stride > MAX_STRUCT_BYTES)
         return CLI_REFUSE("this member overlaps the last, or ends past byte %d", MAX_STRUCT_BYTES);
 
-    CLI_EACH(field, type.fields)
+    CLI_EACH (field, type.fields)
         *CLI_APPEND(p->pool, to->fields) = (cli_field){offset + field->offset, field->scalar};
     bool vec3 = form.scalar && form.rows == 3 && form.columns == 1 && !form.array;
     to->stride = offset + (vec3 ? 3 * cli_scalars[form.scalar].bytes : type.stride);

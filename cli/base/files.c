@@ -1,5 +1,6 @@
 #include "cli/base/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -145,17 +146,26 @@ cli_status cli_output_open(cli_outputs *outputs, const char *path, FILE **out)
 
 cli_status cli_outputs_commit(cli_outputs *outputs)
 {
-    CLI_EACH(each, outputs->files) {
+    CLI_EACH (each, outputs->files) {
         FILE *file = (*each)->file;
         (*each)->file = NULL;
         bool damaged = ferror(file);
         if (fclose(file) != 0 || damaged)
             return cannot_write((*each)->path);
     }
-    CLI_EACH(each, outputs->files) {
+    CLI_EACH (each, outputs->files) {
         if ((*each)->stand_in && rename((*each)->stand_in, (*each)->path) != 0)
             return cannot_write((*each)->path);
         (*each)->stand_in = NULL;
     }
     return CLI_OK;
+}
+
+const char *cli_safe_name(cli_pool *pool, const char *name, uint32_t number)
+{
+    char *safe = cli_format(pool, "%.*s", NAME_MAX / 2, name);
+    for (char *next = safe; *next; next++)
+        if (!isalnum((unsigned char)*next) && (*next != '.' || next == safe))
+            *next = '_';
+    return strcmp(safe, name) == 0 ? safe : cli_format(pool, "%s-%u", safe, number);
 }

@@ -11,6 +11,9 @@ bool cli_has_extension(const char *path, const char *extension);
 /* Where `name` is, when the file at `path` mentions it. */
 const char *cli_path_beside(cli_pool *pool, const char *path, const char *name);
 
+/* A name from a shader or script, fit to name a file. Where it has to change, `number` keeps it unique. */
+const char *cli_safe_name(cli_pool *pool, const char *name, uint32_t number);
+
 /* The bytes are read-only. Pipes work too. */
 cli_status cli_read_file(cli_pool *pool, const char *path, const uint8_t **bytes, uint64_t *size);
 /* A copy with no byte order mark, with every line ending in \n, and with a zero at the end. */

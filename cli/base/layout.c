@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-static uint64_t end_of(const lw_layout *layout)
+uint64_t cli_layout_end(const lw_layout *layout)
 {
     if (layout->kind == LW_LAYOUT_ARRAY && !layout->count)
         return UINT64_MAX;
     if (layout->kind == LW_LAYOUT_STRUCT && layout->count &&
-        end_of(layout->members[layout->count - 1].layout) == UINT64_MAX)
+        cli_layout_end(layout->members[layout->count - 1].layout) == UINT64_MAX)
         return UINT64_MAX;
     return layout->size;
 }
@@ -46,7 +46,7 @@ static part part_at(const lw_layout *layout, uint64_t offset)
     if (layout->kind == LW_LAYOUT_STRUCT) {
         for (uint32_t i = 0; i < layout->count; i++) {
             const lw_member *member = &layout->members[i];
-            if (offset >= member->offset && offset - member->offset < end_of(member->layout))
+            if (offset >= member->offset && offset - member->offset < cli_layout_end(member->layout))
                 return (part){member->layout, i, member->offset};
         }
     } else if (layout->kind == LW_LAYOUT_MATRIX) {
@@ -64,10 +64,10 @@ static part part_at(const lw_layout *layout, uint64_t offset)
 
 cli_run cli_layout_run(const lw_layout *layout, uint64_t offset)
 {
-    for (uint64_t base = 0; layout && offset - base < end_of(layout);) {
+    for (uint64_t base = 0; layout && offset - base < cli_layout_end(layout);) {
         lw_scalar scalar = dense_scalar(layout);
         if (scalar) {
-            uint64_t end = end_of(layout) == UINT64_MAX ? UINT64_MAX : base + layout->size;
+            uint64_t end = cli_layout_end(layout) == UINT64_MAX ? UINT64_MAX : base + layout->size;
             return (cli_run){scalar, offset - (offset - base) % cli_scalars[scalar].bytes, end};
         }
         part inner = part_at(layout, offset - base);
@@ -124,7 +124,8 @@ cli_status cli_layout_visit(const lw_layout *layout, uint64_t offset, cli_scalar
         return visit(user, layout->scalar, offset);
     for (uint64_t i = 0; i < layout->count; i++) {
         if (layout->kind == LW_LAYOUT_STRUCT)
-            CLI_TRY(cli_layout_visit(layout->members[i].layout, offset + layout->members[i].offset, visit, user));
+            CLI_TRY(
+                cli_layout_visit(layout->members[i].layout, offset + layout->members[i].offset, visit, user));
         else
             CLI_TRY(cli_layout_visit(layout->element, offset + i * layout->stride, visit, user));
     }

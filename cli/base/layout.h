@@ -10,6 +10,8 @@ typedef struct cli_run {
     uint64_t start, end;
 } cli_run;
 
+/* Its size; UINT64_MAX if it ends in a runtime array. */
+uint64_t cli_layout_end(const lw_layout *layout);
 /* The run that starts with the scalar holding byte `offset`. Padding is one byte of LW_SCALAR_NONE. */
 cli_run cli_layout_run(const lw_layout *layout, uint64_t offset);
 /* "particles[17].vel.y". `whole` stands in where the path would start with an index. */

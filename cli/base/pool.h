@@ -34,7 +34,7 @@ void *cli_grow(cli_pool *pool, void *items, size_t count, size_t item_size);
     ((list).items = cli_grow(pool, (list).items, (list).count, sizeof *(list).items),                        \
      &(list).items[(list).count++])
 #define CLI_EACH(item, list)                                                                                 \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; item++)
+    for (__auto_type item = (list).items; item && item < (list).items + (list).count; item++)
 
 /* For sizes that the user chose. Aligned to 64 bytes, and on huge pages when large. */
 cli_status cli_alloc_data(cli_pool *pool, uint64_t size, uint8_t **out);

@@ -16,14 +16,16 @@ static cli_status read_arguments(const cli_args *args, const lw_signature *funct
     cli_pool *pool = args->pool;
     uint32_t given = args->operands.count - 2;
     if (given != function->param_count)
-        return CLI_REFUSE("%s takes %u argument%s, not %u: %s", args->operands.items[1], function->param_count,
-                          function->param_count == 1 ? "" : "s", given, describe_signature(pool, function));
+        return CLI_REFUSE("%s takes %u argument%s, not %u: %s", args->operands.items[1],
+                          function->param_count, function->param_count == 1 ? "" : "s", given,
+                          describe_signature(pool, function));
     for (uint32_t i = 0; i < given; i++) {
         uint8_t *value;
         CLI_TRY(cli_alloc_data(pool, function->params[i]->size, &value));
         values[i] = value;
-        CLI_TRY(cli_in(cli_format(pool, "argument %u", i + 1),
-                       cli_layout_parse(pool, function->params[i], args->operands.items[2 + i], value, NULL, NULL)));
+        CLI_TRY(cli_in(
+            cli_format(pool, "argument %u", i + 1),
+            cli_layout_parse(pool, function->params[i], args->operands.items[2 + i], value, NULL, NULL)));
     }
     return CLI_OK;
 }
@@ -59,7 +61,7 @@ static cli_status call_loaded(const cli_args *args, cli_executor *executor, cli_
         cli_layout_visit(function->result, 0, print_scalar, &(printer){result, ""});
         putchar('\n');
     }
-    CLI_TRY(cli_job_finish(executor, job));
+    CLI_TRY(cli_job_download(executor, job));
     return cli_job_write_outputs(job, args, stdout);
 }
 
@@ -70,7 +72,8 @@ static cli_status call(const cli_args *args)
     cli_job *job = CLI_NEW(args->pool, cli_job, 1);
     CLI_TRY(cli_settings_read(args, &settings));
     CLI_TRY(cli_session_open(args->pool, &settings, session));
-    CLI_TRY(cli_job_for_function(args->pool, session->context, args, args->operands.items[0], args->operands.items[1], job));
+    CLI_TRY(cli_job_for_function(args->pool, session->context, args, args->operands.items[0],
+                                 args->operands.items[1], job));
     return call_loaded(args, cli_native_open(args->pool, session), job, args->pool);
 }
 
@@ -78,7 +81,8 @@ const cli_command cli_call_command = {
     .name = "call",
     .summary = "Call one function of a module, and print its result",
     .operands = "MODULE FUNCTION [ARGUMENT]...",
-    .details = "FUNCTION is exported, or has a name in the module. A vector is written with commas: 1,0.5,-2.",
+    .details =
+        "FUNCTION is exported, or has a name in the module. A vector is written with commas: 1,0.5,-2.",
     .example = "lanewise call color.comp luminance 1,0.5,0.25",
     .flags = {cli_shader_flags, cli_input_flags, cli_output_flags, cli_engine_flags},
     .min_operands = 2,

@@ -4,7 +4,7 @@
 
 #include "cli/execute/session.h"
 
-#define CLI_COMMANDS(X) X(run) X(check) X(trace) X(dump) X(info) X(call) X(exec)
+#define CLI_COMMANDS(X) X(run) X(bench) X(diff) X(check) X(trace) X(dump) X(info) X(call) X(exec)
 
 #define CLI_DECLARE_COMMAND(name) extern const cli_command cli_##name##_command;
 CLI_COMMANDS(CLI_DECLARE_COMMAND)

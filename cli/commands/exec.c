@@ -19,7 +19,8 @@ static cli_status find_manifest(cli_pool *pool, char out[PATH_MAX])
     for (size_t i = 0; i < CLI_COUNT(places); i++)
         if (realpath(cli_path_beside(pool, program, places[i]), out))
             return CLI_OK;
-    return CLI_REFUSE("the driver is not installed: there is no %s", cli_path_beside(pool, program, places[1]));
+    return CLI_REFUSE("the driver is not installed: there is no %s",
+                      cli_path_beside(pool, program, places[1]));
 }
 
 static cli_status exec(const cli_args *args)

@@ -12,8 +12,10 @@ static cli_status describe_machine(cli_pool *pool, lw_context *context)
     printf("Lanewise %s, with LLVM %s\n", lw_version(), info->llvm_version);
     printf("CPU:            %s, %u lanes of 32 bits\n", info->cpu, info->vector_lanes);
     printf("Threads:        %u\n", info->threads);
-    printf("Subgroup size:  %d by default; %d to %d\n", LW_DEFAULT_SUBGROUP_SIZE, LW_MIN_SUBGROUP_SIZE, LW_MAX_SUBGROUP_SIZE);
-    printf("Limits:         %d invocations and %d bytes of shared memory in a workgroup\n", LW_MAX_INVOCATIONS, LW_MAX_SHARED_BYTES);
+    printf("Subgroup size:  %d by default; %d to %d\n", LW_DEFAULT_SUBGROUP_SIZE, LW_MIN_SUBGROUP_SIZE,
+           LW_MAX_SUBGROUP_SIZE);
+    printf("Limits:         %d invocations and %d bytes of shared memory in a workgroup\n",
+           LW_MAX_INVOCATIONS, LW_MAX_SHARED_BYTES);
     printf("Code cache:     %s\n", info->cache_dir ? info->cache_dir : "off");
 
     cli_device_info *devices;
@@ -24,7 +26,8 @@ static cli_status describe_machine(cli_pool *pool, lw_context *context)
     }
     puts("Vulkan devices:");
     for (uint32_t i = 0; i < count; i++)
-        printf("  %u  %s; %s; subgroup size %u\n", i, devices[i].name, devices[i].driver, devices[i].subgroup_size);
+        printf("  %u  %s; %s; subgroup size %u\n", i, devices[i].name, devices[i].driver,
+               devices[i].subgroup_size);
     return CLI_OK;
 }
 
@@ -34,7 +37,8 @@ static void print_members(cli_pool *pool, const lw_layout *layout, int indent)
         layout = layout->element;
     for (uint32_t i = 0; layout && layout->kind == LW_LAYOUT_STRUCT && i < layout->count; i++) {
         const lw_member *member = &layout->members[i];
-        printf("%*s+%-4" PRIu64 " %s%s%s", indent, "", member->offset, cli_layout_name(pool, member->layout), *member->name ? " " : "", member->name);
+        printf("%*s+%-4" PRIu64 " %s%s%s", indent, "", member->offset, cli_layout_name(pool, member->layout),
+               *member->name ? " " : "", member->name);
         if (member->layout->kind == LW_LAYOUT_ARRAY)
             printf(", stride %u", member->layout->stride);
         putchar('\n');
@@ -46,7 +50,8 @@ static void print_binding(cli_pool *pool, const lw_binding_info *info)
 {
     const char *name = cli_binding_name(info);
     const lw_format_info *format = lw_format_describe(info->format);
-    printf("  %u.%u%s%s: %s", info->set, info->binding, *name ? " " : "", name, cli_binding_kind_name(info->kind));
+    printf("  %u.%u%s%s: %s", info->set, info->binding, *name ? " " : "", name,
+           cli_binding_kind_name(info->kind));
     if (info->count != 1)
         printf("[%.0u]", info->count);
     if (format)
@@ -64,7 +69,8 @@ static void print_names(const char *title, const char *const *names, uint32_t co
 static void print_interface(cli_pool *pool, const lw_reflection *shader)
 {
     printf("Entry point:    %s\n", shader->entry);
-    printf("Workgroup size: %u x %u x %u\n", shader->group_size[0], shader->group_size[1], shader->group_size[2]);
+    printf("Workgroup size: %u x %u x %u\n", shader->group_size[0], shader->group_size[1],
+           shader->group_size[2]);
     printf("Shared memory:  %u bytes\n", shader->shared_bytes);
     print_names("Variants:       ", shader->variants, shader->variant_count);
     for (uint32_t i = 0; i < shader->import_count; i++)
@@ -78,8 +84,9 @@ static void print_interface(cli_pool *pool, const lw_reflection *shader)
     }
     for (uint32_t i = 0; i < shader->spec_count; i++) {
         const lw_spec_info *spec = &shader->specs[i];
-        printf("%s  %u%s%s: %s = %s\n", i ? "" : "Specialization constants:\n", spec->id, *spec->name ? " " : "", spec->name,
-               cli_scalars[spec->scalar].name, cli_show(spec->scalar, spec->bits).text);
+        printf("%s  %u%s%s: %s = %s\n", i ? "" : "Specialization constants:\n", spec->id,
+               *spec->name ? " " : "", spec->name, cli_scalars[spec->scalar].name,
+               cli_show(spec->scalar, spec->bits).text);
     }
 }
 
@@ -95,7 +102,7 @@ static void keep_remark(void *user, const lw_frame *where, const char *text)
         text = cli_format(self->pool, "%s:%u: %s", where->file, where->line, text);
     else if (where && where->function)
         text = cli_format(self->pool, "in %s: %s", where->function, text);
-    CLI_EACH(line, self->lines)
+    CLI_EACH (line, self->lines)
         if (strcmp(*line, text) == 0)
             return;
     *CLI_APPEND(self->pool, self->lines) = cli_format(self->pool, "%s", text);
@@ -120,9 +127,10 @@ static cli_status print_code(cli_pool *pool, const cli_session *session, const c
     printf("Gang width:     %u\n", info.gang_width);
     printf("Subgroup size:  %u\n", info.subgroup_size);
     printf("Schedule:       %s\n", schedules[info.schedule]);
-    printf("Code:           %" PRIu64 " bytes for %s\n", info.code_bytes, lw_context_describe(session->context)->cpu);
+    printf("Code:           %" PRIu64 " bytes for %s\n", info.code_bytes,
+           lw_context_describe(session->context)->cpu);
     puts(found.lines.count ? "Slow forms:" : "Slow forms:     none");
-    CLI_EACH(line, found.lines)
+    CLI_EACH (line, found.lines)
         printf("  %s\n", *line);
     return CLI_OK;
 }
@@ -158,7 +166,7 @@ static cli_status info(const cli_args *args)
 
     cli_job job;
     CLI_TRY(cli_job_load(args->pool, session.context, args, args->operands.items[0], &job));
-    CLI_EACH(pipeline, job.pipelines) {
+    CLI_EACH (pipeline, job.pipelines) {
         if (cli_is_script(job.path))
             printf("%sPipeline:       %s\n", (*pipeline)->index ? "\n" : "", (*pipeline)->name);
         CLI_TRY(describe_pipeline(&job, &session, *pipeline));

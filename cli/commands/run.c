@@ -15,9 +15,7 @@ static _Thread_local FILE *results, *notes;
 static void print_message(void *user, const lw_message *message)
 {
     (void)user;
-    size_t length = strlen(message->text);
-    fprintf(message->kind == LW_MESSAGE_PRINT ? results : notes, "%s%s", message->text,
-            length && message->text[length - 1] == '\n' ? "" : "\n");
+    cli_message_print(message, message->kind == LW_MESSAGE_PRINT ? results : notes);
 }
 
 static cli_status run_loaded(cli_executor *executor, cli_job *job, const cli_args *args, cli_pool *pool)
@@ -25,14 +23,17 @@ static cli_status run_loaded(cli_executor *executor, cli_job *job, const cli_arg
     CLI_TRY(cli_job_start(executor, job, pool));
     cli_status status = cli_job_step(executor, job, true);
     if (executor->report.out_of_bounds && !executor->report.findings)
-        fprintf(notes, "lanewise: %s: some accesses were out of bounds; 'lanewise check' shows where\n", job->path);
+        fprintf(notes, "lanewise: %s: some accesses were out of bounds; 'lanewise check' shows where\n",
+                job->path);
     CLI_TRY(status);
     if (cli_arg(args, "time"))
-        fprintf(notes, "%s: compiled in %.1f ms, ran in %.3f ms on %s (%s)\n", job->path, executor->compile_seconds * 1e3,
-                executor->dispatch_seconds * 1e3, executor->info.name, executor->info.driver);
+        fprintf(notes, "%s: compiled in %.1f ms, ran in %.3f ms on %s (%s)\n", job->path,
+                executor->compile_seconds * 1e3, executor->dispatch_seconds * 1e3, executor->info.name,
+                executor->info.driver);
     if (executor->report.findings)
-        return CLI_FAIL(CLI_FAILED, "%s: %u finding%s", job->path, executor->report.findings, executor->report.findings == 1 ? "" : "s");
-    CLI_TRY(cli_job_finish(executor, job));
+        return CLI_FAIL(CLI_FAILED, "%s: %u finding%s", job->path, executor->report.findings,
+                        executor->report.findings == 1 ? "" : "s");
+    CLI_TRY(cli_job_download(executor, job));
     return cli_job_write_outputs(job, args, results);
 }
 
@@ -104,7 +105,8 @@ static void *work(void *user)
     cli_executor *executor = cli_native_open(&pool, self->session);
     for (script *next = NULL; (next = exchange(self, next));) {
         size_t sizes[2];
-        FILE *own_results = open_memstream(&next->results, &sizes[0]), *own_notes = open_memstream(&next->notes, &sizes[1]);
+        FILE *own_results = open_memstream(&next->results, &sizes[0]),
+             *own_notes = open_memstream(&next->notes, &sizes[1]);
         results = cli_or_exit(own_results);
         notes = cli_or_exit(own_notes);
         run_script(executor, self->args, next);
@@ -120,7 +122,8 @@ static void run_side_by_side(batch *self)
 {
     uint32_t wanted = lw_context_describe(self->session->context)->threads, count = 0;
     pthread_t *threads = CLI_NEW(self->args->pool, pthread_t, wanted);
-    while (count + 1 < wanted && count + 1 < self->scripts.count && pthread_create(&threads[count], NULL, work, self) == 0)
+    while (count + 1 < wanted && count + 1 < self->scripts.count &&
+           pthread_create(&threads[count], NULL, work, self) == 0)
         count++;
     work(self);
     while (count)
@@ -156,7 +159,7 @@ static cli_status add_folder(batch *self, const char *path)
 
 static cli_status find_scripts(batch *self)
 {
-    CLI_EACH(path, self->args->operands) {
+    CLI_EACH (path, self->args->operands) {
         if (is_folder(*path))
             CLI_TRY(add_folder(self, *path));
         else if (cli_is_script(*path))
@@ -200,7 +203,8 @@ cli_status cli_run_operands(const cli_args *args, const cli_settings *given)
 
     batch all = {.args = args, .session = session, .lock = PTHREAD_MUTEX_INITIALIZER};
     CLI_TRY(find_scripts(&all));
-    bool alone = given->context.on_message || given->dispatch.report || given->kernel.trace || cli_arg(args, "time");
+    bool alone =
+        given->context.on_message || given->dispatch.report || given->kernel.trace || cli_arg(args, "time");
     if (all.scripts.count > 1 && !alone && strcmp(device, CLI_OWN_DEVICE) == 0)
         run_side_by_side(&all);
     while (all.started < all.scripts.count && !cli_interrupted())
@@ -226,7 +230,8 @@ const cli_command cli_run_command = {
     .summary = "Run a shader, or AmberScript jobs",
     .operands = "SHADER | JOB.amber... FOLDER...",
     .details = "SHADER is SPIR-V, SPIR-V assembly, GLSL or HLSL. B is a binding: N, SET.N or its name.",
-    .example = "lanewise run saxpy.comp --groups 4 --push 1000,2.5 --buffer x=x.npy --buffer y=f32x1000 --save y=y.npy",
+    .example = "lanewise run saxpy.comp --groups 4 --push 1000,2.5 --buffer x=x.npy --buffer y=f32x1000 "
+               "--save y=y.npy",
     .flags = {cli_shader_flags, cli_input_flags, cli_output_flags, run_flags, cli_engine_flags},
     .min_operands = 1,
     .max_operands = UINT32_MAX,

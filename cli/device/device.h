@@ -7,23 +7,32 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
-#define CLI_VULKAN_FUNCTIONS(X) \
-    X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
-    X(BindBufferMemory) X(BindImageMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer) \
-    X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdPipelineBarrier) X(CmdPushConstants) \
-    X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBuffer) X(CreateBufferView) X(CreateCommandPool) \
-    X(CreateComputePipelines) X(CreateDescriptorPool) X(CreateDescriptorSetLayout) X(CreateDevice) \
-    X(CreateFence) X(CreateImage) X(CreateImageView) X(CreatePipelineLayout) X(CreateQueryPool) \
-    X(CreateSampler) X(CreateShaderModule) X(DestroyBuffer) X(DestroyBufferView) X(DestroyCommandPool) \
-    X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFence) X(DestroyImage) \
-    X(DestroyImageView) X(DestroyInstance) X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyQueryPool) \
-    X(DestroySampler) X(DestroyShaderModule) X(EndCommandBuffer) X(EnumerateDeviceExtensionProperties) \
-    X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) \
-    X(GetDeviceQueue) X(GetImageMemoryRequirements) X(GetPhysicalDeviceFeatures2) \
-    X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceImageFormatProperties) \
-    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
-    X(GetPhysicalDeviceQueueFamilyProperties) X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) \
-    X(ResetFences) X(UpdateDescriptorSets) X(WaitForFences)
+#define CLI_VULKAN_FUNCTIONS(X)                                                                              \
+    X(AllocateCommandBuffers)                                                                                \
+    X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) X(BindBufferMemory) X(                 \
+        BindImageMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer)                        \
+        X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdPipelineBarrier) X(              \
+            CmdPushConstants) X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBuffer) X(CreateBufferView)  \
+            X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) X(                        \
+                CreateDescriptorSetLayout) X(CreateDevice) X(CreateFence) X(CreateImage) X(CreateImageView)  \
+                X(CreatePipelineLayout) X(CreateQueryPool) X(CreateSampler) X(CreateShaderModule) X(         \
+                    DestroyBuffer) X(DestroyBufferView) X(DestroyCommandPool) X(DestroyDescriptorPool)       \
+                    X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFence) X(DestroyImage) X(        \
+                        DestroyImageView) X(DestroyInstance) X(DestroyPipeline) X(DestroyPipelineLayout)     \
+                        X(DestroyQueryPool) X(DestroySampler) X(DestroyShaderModule) X(EndCommandBuffer)     \
+                            X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory)  \
+                                X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue)   \
+                                    X(GetImageMemoryRequirements) X(GetPhysicalDeviceFeatures2)              \
+                                        X(GetPhysicalDeviceFormatProperties)                                 \
+                                            X(GetPhysicalDeviceImageFormatProperties)                        \
+                                                X(GetPhysicalDeviceMemoryProperties)                         \
+                                                    X(GetPhysicalDeviceProperties)                           \
+                                                        X(GetPhysicalDeviceProperties2)                      \
+                                                            X(GetPhysicalDeviceQueueFamilyProperties)        \
+                                                                X(GetQueryPoolResults) X(MapMemory)          \
+                                                                    X(QueueSubmit) X(ResetFences)            \
+                                                                        X(UpdateDescriptorSets)              \
+                                                                            X(WaitForFences)
 
 typedef struct vk_instance {
     VkInstance handle;
@@ -87,10 +96,10 @@ cli_status vk_check(VkResult result, const char *call);
 
 /* Has the pool call `destroy`, which is the vkDestroy function for that kind of handle. */
 void vk_own(vk_device *device, cli_pool *pool, PFN_vkVoidFunction destroy, void *handle);
-#define VK_CREATE(device, pool, type, info, out) \
-    do { \
-        VK_TRY((device)->vk, Create##type, (device)->handle, info, NULL, out); \
-        vk_own(device, pool, (PFN_vkVoidFunction)(device)->vk->Destroy##type, *(out)); \
+#define VK_CREATE(device, pool, type, info, out)                                                             \
+    do {                                                                                                     \
+        VK_TRY((device)->vk, Create##type, (device)->handle, info, NULL, out);                               \
+        vk_own(device, pool, (PFN_vkVoidFunction)(device)->vk->Destroy##type, *(out));                       \
     } while (0)
 
 /* instance.c: finds the device that `name` stands for. */

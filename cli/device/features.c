@@ -19,10 +19,12 @@ static const struct {
     {"VK_EXT_robustness2", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT},
     {"VK_EXT_shader_atomic_float", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
     {"VK_EXT_shader_atomic_float2", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT},
-    {"VK_EXT_shader_image_atomic_int64", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT},
+    {"VK_EXT_shader_image_atomic_int64",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT},
     {"VK_EXT_shader_subgroup_ballot", 0},
     {"VK_EXT_shader_subgroup_vote", 0},
-    {"VK_INTEL_shader_integer_functions2", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_FUNCTIONS_2_FEATURES_INTEL},
+    {"VK_INTEL_shader_integer_functions2",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_FUNCTIONS_2_FEATURES_INTEL},
     {"VK_KHR_cooperative_matrix", 1000506000},
     {"VK_KHR_shader_clock", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR},
     {"VK_KHR_shader_expect_assume", 1000544000},
@@ -30,13 +32,15 @@ static const struct {
     {"VK_KHR_shader_maximal_reconvergence", 1000434000},
     {"VK_KHR_shader_non_semantic_info", 0},
     {"VK_KHR_shader_subgroup_rotate", 1000416000},
-    {"VK_KHR_shader_subgroup_uniform_control_flow", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR},
-    {"VK_KHR_workgroup_memory_explicit_layout", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR},
+    {"VK_KHR_shader_subgroup_uniform_control_flow",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR},
+    {"VK_KHR_workgroup_memory_explicit_layout",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR},
 };
 
 static bool offers(const vk_device *device, const char *extension)
 {
-    CLI_EACH(name, device->offered)
+    CLI_EACH (name, device->offered)
         if (strcmp(*name, extension) == 0)
             return true;
     return false;
@@ -106,10 +110,15 @@ cli_status vk_create_device(cli_pool *pool, vk_device *device)
     device->vk->GetPhysicalDeviceFeatures2(device->properties.physical, &features);
     device->core = features.features;
 
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = device->family,
-                                     .queueCount = 1, .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = device->enabled.count, .ppEnabledExtensionNames = device->enabled.items};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = device->family, .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               &features,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = device->enabled.count,
+                               .ppEnabledExtensionNames = device->enabled.items};
     VK_TRY(device->vk, CreateDevice, device->properties.physical, &info, NULL, &device->handle);
     cli_pool_own(pool, device, 0, destroy_device);
     return CLI_OK;
@@ -127,14 +136,20 @@ static bool has_feature(const vk_device *device, const char *wanted_name)
         struct {
             bool cooperativeMatrix, compute;
         } named;
-    } has = {device->core, device->v11, device->v12, device->v13, device->properties.floats,
-             {offers(device, "VK_KHR_cooperative_matrix"), subgroups->supportedStages & VK_SHADER_STAGE_COMPUTE_BIT}};
+    } has = {device->core,
+             device->v11,
+             device->v12,
+             device->v13,
+             device->properties.floats,
+             {offers(device, "VK_KHR_cooperative_matrix"),
+              subgroups->supportedStages & VK_SHADER_STAGE_COMPUTE_BIT}};
     const struct {
         const char *name;
         bool present;
     } features[] = {
 #define CLI_FEATURE(group, name, holder) {group #name, has.holder.name},
-#define CLI_SUBGROUP_FEATURE(name, bit) {"SubgroupSupportedOperations." #name, subgroups->supportedOperations & VK_SUBGROUP_FEATURE_##bit##_BIT},
+#define CLI_SUBGROUP_FEATURE(name, bit)                                                                      \
+    {"SubgroupSupportedOperations." #name, subgroups->supportedOperations & VK_SUBGROUP_FEATURE_##bit##_BIT},
 #include "cli/execute/features.h"
     };
     for (size_t i = 0; i < CLI_COUNT(features); i++)
@@ -145,10 +160,10 @@ static bool has_feature(const vk_device *device, const char *wanted_name)
 
 cli_status vk_check_requirements(const vk_device *device, const cli_job *job)
 {
-    CLI_EACH(name, job->features)
+    CLI_EACH (name, job->features)
         if (!has_feature(device, *name))
             return CLI_FAIL(CLI_UNSUPPORTED, "the device lacks the feature %s", *name);
-    CLI_EACH(name, job->extensions)
+    CLI_EACH (name, job->extensions)
         if (!offers(device, *name))
             return CLI_FAIL(CLI_UNSUPPORTED, "the device lacks the extension %s", *name);
     if (job->pointers.count && !device->v12.bufferDeviceAddress)

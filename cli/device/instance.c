@@ -39,12 +39,14 @@ static void destroy_instance(void *object, size_t size)
 static cli_status create_instance(cli_pool *pool, vk_instance **out)
 {
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-    PFN_vkGetInstanceProcAddr find = loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
+    PFN_vkGetInstanceProcAddr find =
+        loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
     if (!find)
         return CLI_FAIL(CLI_UNSUPPORTED, "there is no Vulkan loader: %s", dlerror());
 
     vk_instance *vk = *out = CLI_NEW(pool, vk_instance, 1);
-    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "lanewise", .apiVersion = VK_API_VERSION_1_3};
+    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "lanewise",
+                                     .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
     CLI_TRY(vk_check(create(&info, NULL, &vk->handle), "vkCreateInstance"));
@@ -68,7 +70,8 @@ static void read_properties(const vk_instance *vk, VkPhysicalDevice physical, vk
         out->floats.pNext = &out->sizes;
     if (out->core.apiVersion < VK_API_VERSION_1_2)
         out->subgroups.pNext = NULL;
-    VkPhysicalDeviceProperties2 chain = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &out->subgroups};
+    VkPhysicalDeviceProperties2 chain = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         .pNext = &out->subgroups};
     if (out->core.apiVersion >= VK_API_VERSION_1_1)
         vk->GetPhysicalDeviceProperties2(physical, &chain);
 }
@@ -88,9 +91,10 @@ static cli_status list_devices(cli_pool *pool, vk_instance **vk, vk_properties *
 
 cli_device_info vk_describe(cli_pool *pool, const vk_properties *properties)
 {
-    return (cli_device_info){cli_format(pool, "%s", properties->core.deviceName),
-                             cli_format(pool, "%s %s", properties->driver.driverName, properties->driver.driverInfo),
-                             properties->subgroups.subgroupSize};
+    return (cli_device_info){
+        cli_format(pool, "%s", properties->core.deviceName),
+        cli_format(pool, "%s %s", properties->driver.driverName, properties->driver.driverInfo),
+        properties->subgroups.subgroupSize};
 }
 
 cli_status cli_vulkan_list(cli_pool *pool, cli_device_info **devices, uint32_t *count)
@@ -130,7 +134,8 @@ static bool answers_to(const vk_properties *device, const char *name)
     /* Mesa's driver calls itself llvmpipe. */
     if (strcasecmp(name, "lavapipe") == 0)
         return device->driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
-    return *name && (strcasestr(device->core.deviceName, name) || strcasestr(device->driver.driverName, name));
+    return *name &&
+           (strcasestr(device->core.deviceName, name) || strcasestr(device->driver.driverName, name));
 }
 
 cli_status vk_choose(cli_pool *pool, const char *name, vk_instance **instance, vk_properties *out)

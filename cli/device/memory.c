@@ -6,13 +6,16 @@
 #include <string.h>
 
 /* Takes memory with the `needed` properties, and with the `liked` ones too where there is such. */
-static cli_status allocate(vk_device *device, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
-                           VkMemoryPropertyFlags liked, bool addressed, VkDeviceMemory *out)
+static cli_status allocate(vk_device *device, const VkMemoryRequirements *requirements,
+                           VkMemoryPropertyFlags needed, VkMemoryPropertyFlags liked, bool addressed,
+                           VkDeviceMemory *out)
 {
     VkPhysicalDeviceMemoryProperties memory;
     device->vk->GetPhysicalDeviceMemoryProperties(device->properties.physical, &memory);
-    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, addressed ? &flags : NULL, requirements->size, 0};
+    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, addressed ? &flags : NULL,
+                                 requirements->size, 0};
     for (; info.memoryTypeIndex < memory.memoryTypeCount; info.memoryTypeIndex++) {
         VkMemoryPropertyFlags has = memory.memoryTypes[info.memoryTypeIndex].propertyFlags;
         if (requirements->memoryTypeBits >> info.memoryTypeIndex & 1 && !((needed | liked) & ~has)) {
@@ -21,19 +24,23 @@ static cli_status allocate(vk_device *device, const VkMemoryRequirements *requir
             return CLI_OK;
         }
     }
-    return liked ? allocate(device, requirements, needed, 0, addressed, out) : CLI_FAIL(CLI_UNSUPPORTED, "the device has no memory for it");
+    return liked ? allocate(device, requirements, needed, 0, addressed, out)
+                 : CLI_FAIL(CLI_UNSUPPORTED, "the device has no memory for it");
 }
 
 /* With `mapped`, in the host's reach. */
-static cli_status create_buffer(vk_device *device, uint64_t size, VkBufferUsageFlags usage, VkBuffer *out, void **mapped)
+static cli_status create_buffer(vk_device *device, uint64_t size, VkBufferUsageFlags usage, VkBuffer *out,
+                                void **mapped)
 {
     VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size ? size : 1,
-                               .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+                               .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VK_CREATE(device, device->pool, Buffer, &info, out);
     VkMemoryRequirements requirements;
     VkDeviceMemory memory;
     device->vk->GetBufferMemoryRequirements(device->handle, *out, &requirements);
-    CLI_TRY(allocate(device, &requirements, mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0,
+    CLI_TRY(allocate(device, &requirements,
+                     mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0,
                      mapped ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
                      usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, &memory));
     VK_TRY(device->vk, BindBufferMemory, device->handle, *out, memory, 0);
@@ -46,17 +53,21 @@ static cli_status check_image(vk_device *device, const cli_resource *resource, c
 {
     VkImageFormatProperties most;
     VkResult result = device->vk->GetPhysicalDeviceImageFormatProperties(
-        device->properties.physical, info->format, info->imageType, info->tiling, info->usage, info->flags, &most);
+        device->properties.physical, info->format, info->imageType, info->tiling, info->usage, info->flags,
+        &most);
     if (result != VK_SUCCESS)
-        return CLI_FAIL(CLI_UNSUPPORTED, "the device lacks the format %s for this use", resource->format->name);
+        return CLI_FAIL(CLI_UNSUPPORTED, "the device lacks the format %s for this use",
+                        resource->format->name);
     uint32_t all_axes = info->extent.width | info->extent.height | info->extent.depth;
     if (info->extent.width > most.maxExtent.width || info->extent.height > most.maxExtent.height ||
-        info->extent.depth > most.maxExtent.depth || info->arrayLayers > most.maxArrayLayers || !(all_axes >> (info->mipLevels - 1)))
+        info->extent.depth > most.maxExtent.depth || info->arrayLayers > most.maxArrayLayers ||
+        !(all_axes >> (info->mipLevels - 1)))
         return CLI_FAIL(CLI_UNSUPPORTED, "the image is too large for the device, or has too many levels");
     return CLI_OK;
 }
 
-static cli_status create_image(vk_device *device, const cli_resource *resource, VkImageUsageFlags usage, VkImage *out)
+static cli_status create_image(vk_device *device, const cli_resource *resource, VkImageUsageFlags usage,
+                               VkImage *out)
 {
     const uint32_t *extent = resource->extent;
     bool cube = resource->dimensions == 2 && resource->layers % 6 == 0 && extent[0] == extent[1];
@@ -68,7 +79,8 @@ static cli_status create_image(vk_device *device, const cli_resource *resource, 
                               .mipLevels = resource->levels,
                               .arrayLayers = resource->layers,
                               .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+                              .usage =
+                                  usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     CLI_TRY(check_image(device, resource, &info));
     VK_CREATE(device, device->pool, Image, &info, out);
     VkMemoryRequirements requirements;
@@ -96,27 +108,30 @@ static const usage usages[] = {
 static usage usage_of(const cli_job *job, const cli_resource *resource)
 {
     usage all = {.buffer = resource->addressed ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0};
-    CLI_EACH(pipeline, job->pipelines)
-        CLI_EACH(binding, (*pipeline)->bindings)
-            CLI_EACH(descriptor, binding->descriptors)
+    CLI_EACH (pipeline, job->pipelines)
+        CLI_EACH (binding, (*pipeline)->bindings)
+            CLI_EACH (descriptor, binding->descriptors)
                 if (descriptor->resource == resource)
-                    all = (usage){all.buffer | usages[binding->kind].buffer, all.image | usages[binding->kind].image};
+                    all = (usage){all.buffer | usages[binding->kind].buffer,
+                                  all.image | usages[binding->kind].image};
     return all;
 }
 
 cli_status vk_load_resources(vk_device *device)
 {
     uint64_t largest = 0;
-    CLI_EACH(each, device->job->resources) {
+    CLI_EACH (each, device->job->resources) {
         const cli_resource *resource = *each;
         vk_resource *made = &device->resources[resource->index];
         usage use = usage_of(device->job, resource);
         if (use.image && use.buffer)
-            return CLI_FAIL(CLI_UNSUPPORTED, "on a Vulkan device, %s cannot be both an image and a buffer", resource->name);
+            return CLI_FAIL(CLI_UNSUPPORTED, "on a Vulkan device, %s cannot be both an image and a buffer",
+                            resource->name);
         if (use.image)
             CLI_TRY(cli_in(resource->name, create_image(device, resource, use.image, &made->image)));
         if (use.buffer)
-            CLI_TRY(cli_in(resource->name, create_buffer(device, resource->array.size, use.buffer, &made->buffer, NULL)));
+            CLI_TRY(cli_in(resource->name,
+                           create_buffer(device, resource->array.size, use.buffer, &made->buffer, NULL)));
         if (resource->array.size > largest)
             largest = resource->array.size;
     }
@@ -126,7 +141,8 @@ cli_status vk_load_resources(vk_device *device)
 static void copy_image(vk_device *device, const cli_resource *resource, VkImage image, bool upload)
 {
     vk_instance *vk = device->vk;
-    VkImageAspectFlags aspect = resource->format->depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    VkImageAspectFlags aspect =
+        resource->format->depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     VkBufferImageCopy regions[LW_MAX_LEVELS];
     for (uint32_t i = 0; i < resource->levels; i++) {
         lw_level level = cli_image_level(resource, i);
@@ -134,14 +150,18 @@ static void copy_image(vk_device *device, const cli_resource *resource, VkImage 
                                          .imageExtent = {level.width, level.height, level.depth}};
     }
     if (!upload) {
-        vk->CmdCopyImageToBuffer(device->commands, image, VK_IMAGE_LAYOUT_GENERAL, device->staging, resource->levels, regions);
+        vk->CmdCopyImageToBuffer(device->commands, image, VK_IMAGE_LAYOUT_GENERAL, device->staging,
+                                 resource->levels, regions);
         return;
     }
-    VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+    VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                    .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = image,
                                     .subresourceRange = {aspect, 0, resource->levels, 0, resource->layers}};
-    vk->CmdPipelineBarrier(device->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
-    vk->CmdCopyBufferToImage(device->commands, device->staging, image, VK_IMAGE_LAYOUT_GENERAL, resource->levels, regions);
+    vk->CmdPipelineBarrier(device->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                           VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    vk->CmdCopyBufferToImage(device->commands, device->staging, image, VK_IMAGE_LAYOUT_GENERAL,
+                             resource->levels, regions);
 }
 
 static cli_status transfer(vk_device *device, const cli_resource *resource, bool upload)
@@ -156,8 +176,9 @@ static cli_status transfer(vk_device *device, const cli_resource *resource, bool
     if (held->image)
         copy_image(device, resource, held->image, upload);
     else
-        device->vk->CmdCopyBuffer(device->commands, upload ? device->staging : held->buffer, upload ? held->buffer : device->staging,
-                                  1, &(VkBufferCopy){.size = resource->array.size});
+        device->vk->CmdCopyBuffer(device->commands, upload ? device->staging : held->buffer,
+                                  upload ? held->buffer : device->staging, 1,
+                                  &(VkBufferCopy){.size = resource->array.size});
     CLI_TRY(vk_submit(device, 0));
     if (!upload)
         memcpy(resource->array.data, device->staged, resource->array.size);
@@ -180,6 +201,7 @@ cli_status vk_download(cli_executor *executor, const cli_resource *resource)
 uint64_t vk_address(cli_executor *executor, const cli_resource *resource)
 {
     vk_device *device = (vk_device *)executor;
-    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = device->resources[resource->index].buffer};
+    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                      .buffer = device->resources[resource->index].buffer};
     return device->vk->GetBufferDeviceAddress(device->handle, &info);
 }

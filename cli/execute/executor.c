@@ -13,7 +13,8 @@ double cli_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-cli_status cli_executor_open(cli_pool *pool, const cli_session *session, const char *device, cli_executor **out)
+cli_status cli_executor_open(cli_pool *pool, const cli_session *session, const char *device,
+                             cli_executor **out)
 {
     if (strcmp(device, CLI_OWN_DEVICE) != 0)
         return cli_vulkan_open(pool, session, device, out);
@@ -23,9 +24,10 @@ cli_status cli_executor_open(cli_pool *pool, const cli_session *session, const c
 
 cli_status cli_job_upload(cli_executor *executor, const cli_job *job, const cli_resource *resource)
 {
-    CLI_EACH(pointer, job->pointers)
+    CLI_EACH (pointer, job->pointers)
         if (pointer->holder == resource)
-            cli_store(LW_SCALAR_ADDRESS, executor->address(executor, pointer->target), resource->array.data + pointer->offset);
+            cli_store(LW_SCALAR_ADDRESS, executor->address(executor, pointer->target),
+                      resource->array.data + pointer->offset);
     return executor->upload(executor, resource);
 }
 
@@ -34,7 +36,7 @@ cli_status cli_job_start(cli_executor *executor, cli_job *job, cli_pool *pool)
     executor->compile_seconds = executor->transfer_seconds = executor->dispatch_seconds = 0;
     executor->report = (lw_dispatch_report){0};
     CLI_TRY(cli_in(job->path, executor->load(executor, job, pool)));
-    CLI_EACH(resource, job->resources)
+    CLI_EACH (resource, job->resources)
         CLI_TRY(cli_job_upload(executor, job, *resource));
     return CLI_OK;
 }
@@ -68,7 +70,8 @@ static cli_status take_steps(cli_executor *executor, const cli_job *job, uint32_
         } else if (with_expectations || step->kind == CLI_STEP_RUN || step->kind == CLI_STEP_COPY) {
             cli_status status = take_step(executor, step);
             if (status != CLI_OK)
-                return step->line ? CLI_FAIL(status, "%s:%u: %s", job->path, step->line, cli_message()) : status;
+                return step->line ? CLI_FAIL(status, "%s:%u: %s", job->path, step->line, cli_message())
+                                  : status;
         }
     }
     return CLI_OK;
@@ -79,14 +82,18 @@ cli_status cli_job_step(cli_executor *executor, const cli_job *job, bool with_ex
     return take_steps(executor, job, 0, job->steps.count, with_expectations);
 }
 
-cli_status cli_job_finish(cli_executor *executor, const cli_job *job)
+cli_status cli_job_download(cli_executor *executor, const cli_job *job)
 {
-    CLI_EACH(resource, job->resources)
+    CLI_EACH (resource, job->resources)
         CLI_TRY(executor->download(executor, *resource));
-    CLI_EACH(pointer, job->pointers) {
-        uint8_t *place = pointer->holder->array.data + pointer->offset;
-        if (cli_load(LW_SCALAR_ADDRESS, place) == executor->address(executor, pointer->target))
-            cli_store(LW_SCALAR_ADDRESS, 0, place);
-    }
     return CLI_OK;
+}
+
+void cli_job_clear_addresses(cli_executor *executor, const cli_job *job, const cli_resource *resource,
+                             uint8_t *copy)
+{
+    CLI_EACH (pointer, job->pointers)
+        if (pointer->holder == resource && cli_load(LW_SCALAR_ADDRESS, copy + pointer->offset) ==
+                                               executor->address(executor, pointer->target))
+            cli_store(LW_SCALAR_ADDRESS, 0, copy + pointer->offset);
 }

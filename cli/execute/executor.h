@@ -32,22 +32,26 @@ struct cli_executor {
 
 /* `device` is CLI_OWN_DEVICE, or a Vulkan device's index, part of its name, or its driver's manifest.
  * The executor lasts as long as the pool. */
-cli_status cli_executor_open(cli_pool *pool, const cli_session *session, const char *device, cli_executor **out);
+cli_status cli_executor_open(cli_pool *pool, const cli_session *session, const char *device,
+                             cli_executor **out);
 cli_executor *cli_native_open(cli_pool *pool, const cli_session *session);
 cli_status cli_vulkan_open(cli_pool *pool, const cli_session *session, const char *name, cli_executor **out);
 /* In the order of their indices. */
 cli_status cli_vulkan_list(cli_pool *pool, cli_device_info **devices, uint32_t *count);
 
 /* The kernel of a loaded pipeline, and the parameters that dispatch it. */
-lw_kernel *cli_native_kernel(cli_executor *executor, const cli_pipeline *pipeline, lw_dispatch_params *params);
+lw_kernel *cli_native_kernel(cli_executor *executor, const cli_pipeline *pipeline,
+                             lw_dispatch_params *params);
 
 /* Loads the job, and uploads its resources. */
 cli_status cli_job_start(cli_executor *executor, cli_job *job, cli_pool *pool);
 cli_status cli_job_upload(cli_executor *executor, const cli_job *job, const cli_resource *resource);
 /* Takes the steps, and stops at the first that fails. */
 cli_status cli_job_step(cli_executor *executor, const cli_job *job, bool with_expectations);
-/* Downloads every resource. Addresses, which mean nothing elsewhere, become zeros again. */
-cli_status cli_job_finish(cli_executor *executor, const cli_job *job);
+cli_status cli_job_download(cli_executor *executor, const cli_job *job);
+/* In a copy of the resource, zeroes the addresses that the job put there: they mean nothing elsewhere. */
+void cli_job_clear_addresses(cli_executor *executor, const cli_job *job, const cli_resource *resource,
+                             uint8_t *copy);
 
 /* On a clock that never goes back. */
 double cli_seconds(void);

@@ -23,31 +23,65 @@ static const char *const features[] = {
     NULL};
 
 /* Those whose part in a compute job Lanewise has. */
-static const char *const extensions[] = {
-    "VK_EXT_buffer_device_address", "VK_EXT_descriptor_indexing", "VK_EXT_image_robustness", "VK_EXT_robustness2",
-    "VK_EXT_sampler_filter_minmax", "VK_EXT_scalar_block_layout", "VK_EXT_shader_atomic_float", "VK_EXT_shader_atomic_float2",
-    "VK_EXT_shader_image_atomic_int64", "VK_EXT_shader_replicated_composites", "VK_EXT_shader_subgroup_ballot",
-    "VK_EXT_shader_subgroup_vote", "VK_EXT_subgroup_size_control",
-    "VK_INTEL_shader_integer_functions2", "VK_KHR_16bit_storage", "VK_KHR_8bit_storage", "VK_KHR_buffer_device_address",
-    "VK_KHR_cooperative_matrix", "VK_KHR_format_feature_flags2", "VK_KHR_get_physical_device_properties2", "VK_KHR_maintenance1", "VK_KHR_maintenance2",
-    "VK_KHR_maintenance3", "VK_KHR_maintenance4", "VK_KHR_relaxed_block_layout", "VK_KHR_robustness2",
-    "VK_KHR_sampler_mirror_clamp_to_edge", "VK_KHR_shader_abort", "VK_KHR_shader_atomic_int64", "VK_KHR_shader_expect_assume", "VK_KHR_shader_float16_int8",
-    "VK_KHR_shader_float_controls", "VK_KHR_shader_float_controls2", "VK_KHR_shader_integer_dot_product",
-    "VK_KHR_shader_maximal_reconvergence", "VK_KHR_shader_non_semantic_info", "VK_KHR_shader_quad_control", "VK_KHR_shader_relaxed_extended_instruction",
-    "VK_KHR_shader_subgroup_extended_types", "VK_KHR_shader_subgroup_rotate",
-    "VK_KHR_shader_subgroup_uniform_control_flow", "VK_KHR_spirv_1_4", "VK_KHR_storage_buffer_storage_class",
-    "VK_KHR_uniform_buffer_standard_layout", "VK_KHR_variable_pointers", "VK_KHR_vulkan_memory_model",
-    "VK_KHR_workgroup_memory_explicit_layout", "VK_KHR_zero_initialize_workgroup_memory", NULL};
+static const char *const extensions[] = {"VK_EXT_buffer_device_address",
+                                         "VK_EXT_descriptor_indexing",
+                                         "VK_EXT_image_robustness",
+                                         "VK_EXT_robustness2",
+                                         "VK_EXT_sampler_filter_minmax",
+                                         "VK_EXT_scalar_block_layout",
+                                         "VK_EXT_shader_atomic_float",
+                                         "VK_EXT_shader_atomic_float2",
+                                         "VK_EXT_shader_image_atomic_int64",
+                                         "VK_EXT_shader_replicated_composites",
+                                         "VK_EXT_shader_subgroup_ballot",
+                                         "VK_EXT_shader_subgroup_vote",
+                                         "VK_EXT_subgroup_size_control",
+                                         "VK_INTEL_shader_integer_functions2",
+                                         "VK_KHR_16bit_storage",
+                                         "VK_KHR_8bit_storage",
+                                         "VK_KHR_buffer_device_address",
+                                         "VK_KHR_cooperative_matrix",
+                                         "VK_KHR_format_feature_flags2",
+                                         "VK_KHR_get_physical_device_properties2",
+                                         "VK_KHR_maintenance1",
+                                         "VK_KHR_maintenance2",
+                                         "VK_KHR_maintenance3",
+                                         "VK_KHR_maintenance4",
+                                         "VK_KHR_relaxed_block_layout",
+                                         "VK_KHR_robustness2",
+                                         "VK_KHR_sampler_mirror_clamp_to_edge",
+                                         "VK_KHR_shader_abort",
+                                         "VK_KHR_shader_atomic_int64",
+                                         "VK_KHR_shader_expect_assume",
+                                         "VK_KHR_shader_float16_int8",
+                                         "VK_KHR_shader_float_controls",
+                                         "VK_KHR_shader_float_controls2",
+                                         "VK_KHR_shader_integer_dot_product",
+                                         "VK_KHR_shader_maximal_reconvergence",
+                                         "VK_KHR_shader_non_semantic_info",
+                                         "VK_KHR_shader_quad_control",
+                                         "VK_KHR_shader_relaxed_extended_instruction",
+                                         "VK_KHR_shader_subgroup_extended_types",
+                                         "VK_KHR_shader_subgroup_rotate",
+                                         "VK_KHR_shader_subgroup_uniform_control_flow",
+                                         "VK_KHR_spirv_1_4",
+                                         "VK_KHR_storage_buffer_storage_class",
+                                         "VK_KHR_uniform_buffer_standard_layout",
+                                         "VK_KHR_variable_pointers",
+                                         "VK_KHR_vulkan_memory_model",
+                                         "VK_KHR_workgroup_memory_explicit_layout",
+                                         "VK_KHR_zero_initialize_workgroup_memory",
+                                         NULL};
 
 static cli_status check_requirements(const cli_job *job)
 {
-    CLI_EACH(name, job->features)
+    CLI_EACH (name, job->features)
         if (cli_index_of(features, *name) < 0)
             return CLI_FAIL(CLI_UNSUPPORTED, "Lanewise lacks the feature %s", *name);
-    CLI_EACH(name, job->extensions)
+    CLI_EACH (name, job->extensions)
         if (cli_index_of(extensions, *name) < 0)
             return CLI_FAIL(CLI_UNSUPPORTED, "Lanewise lacks the extension %s", *name);
-    CLI_EACH(pipeline, job->pipelines) {
+    CLI_EACH (pipeline, job->pipelines) {
         uint32_t size = cli_pipeline_params(*pipeline, &(lw_kernel_params){0}).subgroup_size;
         if (size && (size < LW_MIN_SUBGROUP_SIZE || size > LW_MAX_SUBGROUP_SIZE))
             return CLI_FAIL(CLI_UNSUPPORTED, "Lanewise lacks the subgroup size %u", size);
@@ -75,10 +109,12 @@ static lw_descriptor describe(cli_pool *pool, lw_binding_kind kind, const cli_de
         for (uint32_t i = 0; i < image->level_count; i++)
             image->levels[i] = cli_image_level(resource, descriptor->base_level + i);
     }
-    return (lw_descriptor){.image = image, .sampler = kind == LW_BINDING_COMBINED_IMAGE_SAMPLER ? &descriptor->sampler : NULL};
+    return (lw_descriptor){
+        .image = image, .sampler = kind == LW_BINDING_COMBINED_IMAGE_SAMPLER ? &descriptor->sampler : NULL};
 }
 
-static lw_dispatch_params bind(cli_pool *pool, const cli_pipeline *pipeline, const lw_dispatch_params *defaults)
+static lw_dispatch_params bind(cli_pool *pool, const cli_pipeline *pipeline,
+                               const lw_dispatch_params *defaults)
 {
     lw_binding *bindings = CLI_NEW(pool, lw_binding, pipeline->bindings.count);
     for (uint32_t i = 0; i < pipeline->bindings.count; i++) {
@@ -86,7 +122,8 @@ static lw_dispatch_params bind(cli_pool *pool, const cli_pipeline *pipeline, con
         lw_descriptor *array = CLI_NEW(pool, lw_descriptor, binding->descriptors.count);
         for (uint32_t k = 0; k < binding->descriptors.count; k++)
             array[k] = describe(pool, binding->kind, &binding->descriptors.items[k]);
-        bindings[i] = (lw_binding){binding->set, binding->binding, .array = array, .count = binding->descriptors.count};
+        bindings[i] =
+            (lw_binding){binding->set, binding->binding, .array = array, .count = binding->descriptors.count};
     }
     lw_dispatch_params params = *defaults;
     params.bindings = bindings;
@@ -138,12 +175,14 @@ static cli_status load(cli_executor *executor, cli_job *job, cli_pool *pool)
     self->addresses = CLI_NEW(pool, uint64_t, job->resources.count);
     cli_pool_own(pool, self, 0, unload);
 
-    CLI_EACH(each, job->resources) {
+    CLI_EACH (each, job->resources) {
         const cli_resource *resource = *each;
         if (resource->addressed)
-            CLI_TRY(cli_from_library(lw_address_create(executor->session->context, resource->array.data, resource->array.size, &self->addresses[resource->index])));
+            CLI_TRY(
+                cli_from_library(lw_address_create(executor->session->context, resource->array.data,
+                                                   resource->array.size, &self->addresses[resource->index])));
     }
-    CLI_EACH(pipeline, job->pipelines)
+    CLI_EACH (pipeline, job->pipelines)
         if ((*pipeline)->runs)
             CLI_TRY(load_pipeline(self, *pipeline, pool));
     return CLI_OK;
@@ -197,7 +236,8 @@ cli_executor *cli_native_open(cli_pool *pool, const cli_session *session)
     native *self = CLI_NEW(pool, native, 1);
     self->executor = (cli_executor){
         .info = {"Lanewise",
-                 cli_format(pool, "%s, %s, %u thread%s", lw_version(), context->cpu, context->threads, context->threads == 1 ? "" : "s"),
+                 cli_format(pool, "%s, %s, %u thread%s", lw_version(), context->cpu, context->threads,
+                            context->threads == 1 ? "" : "s"),
                  subgroup_size ? subgroup_size : LW_DEFAULT_SUBGROUP_SIZE},
         .session = session,
         .load = load,

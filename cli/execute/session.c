@@ -3,6 +3,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -24,7 +25,9 @@ static cli_status read_width(const cli_args *args, const char *name, uint32_t *o
 
 cli_status cli_settings_read(const cli_args *args, cli_settings *out)
 {
-    *out = (cli_settings){.context.no_cache = cli_arg(args, "no-cache"), .kernel.plain = cli_arg(args, "plain"), .results = stdout};
+    *out = (cli_settings){.context.no_cache = cli_arg(args, "no-cache"),
+                          .kernel.plain = cli_arg(args, "plain"),
+                          .results = stdout};
     double timeout = 0;
     CLI_TRY(cli_arg_integer(args, "threads", 1, MAX_THREADS, &out->context.threads));
     CLI_TRY(read_width(args, "subgroup-size", &out->kernel.subgroup_size));
@@ -85,4 +88,16 @@ cli_status cli_session_open(cli_pool *pool, const cli_settings *settings, cli_se
 lw_kernel_params cli_kernel_params(const cli_session *session, const cli_pipeline *pipeline)
 {
     return cli_pipeline_params(pipeline, &session->settings.kernel);
+}
+
+void cli_message_print(const lw_message *message, FILE *out)
+{
+    size_t length = strlen(message->text);
+    fprintf(out, "%s%s", message->text, length && message->text[length - 1] == '\n' ? "" : "\n");
+}
+
+void cli_message_to_stderr(void *user, const lw_message *message)
+{
+    (void)user;
+    cli_message_print(message, stderr);
 }

@@ -29,4 +29,8 @@ lw_kernel_params cli_kernel_params(const cli_session *session, const cli_pipelin
 cli_status cli_dispatch(lw_kernel *kernel, const lw_dispatch_params *params);
 bool cli_interrupted(void);
 
+void cli_message_print(const lw_message *message, FILE *out);
+/* An `on_message` for commands whose own report goes to stdout. */
+void cli_message_to_stderr(void *user, const lw_message *message);
+
 #endif

@@ -147,12 +147,14 @@ static cli_status compile(cli_pool *pool, const cli_source *source, cli_shader *
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
     shaderc_compile_options_set_source_language(
         options, source->language == CLI_HLSL ? shaderc_source_language_hlsl : shaderc_source_language_glsl);
-    shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan, targets[source->minor_version].vulkan);
+    shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
+                                           targets[source->minor_version].vulkan);
     shaderc_compile_options_set_target_spirv(options, shaderc_spirv_version_1_0 | source->minor_version << 8);
     shaderc_compile_options_set_generate_debug_info(options);
     shaderc_compile_options_set_include_callbacks(options, find_include, leave_include, &includes);
     /* The device decides how large a workgroup may be. */
-    shaderc_compile_options_set_limit(options, shaderc_limit_max_compute_work_group_size_z, LW_MAX_INVOCATIONS);
+    shaderc_compile_options_set_limit(options, shaderc_limit_max_compute_work_group_size_z,
+                                      LW_MAX_INVOCATIONS);
 
     const char *text = move_to_first_line(pool, source);
     const char *entry = source->language == CLI_HLSL && source->entry ? source->entry : "main";
@@ -185,7 +187,8 @@ cli_status cli_shader_compile(cli_pool *pool, const cli_source *source, cli_shad
 static bool is_binary(const char *path, const uint8_t *bytes, uint64_t size)
 {
     uint64_t first = size >= sizeof(uint32_t) ? cli_load(LW_SCALAR_U32, bytes) : 0;
-    return first == SpvMagicNumber || first == __builtin_bswap32(SpvMagicNumber) || cli_has_extension(path, ".spv");
+    return first == SpvMagicNumber || first == __builtin_bswap32(SpvMagicNumber) ||
+           cli_has_extension(path, ".spv");
 }
 
 static cli_language language_of_text(const char *path, const char *text)

@@ -46,11 +46,15 @@ static bool holds(const cli_step *step, lw_scalar scalar, uint64_t actual, uint6
     if (step->margins.count)
         return is_near(a, b, step->margins.items[0]);
     if (step->relation == CLI_EQ || step->relation == CLI_NE)
-        return (cli_scalars[scalar].kind == 'f' ? is_near(a, b, value_margin) : actual == expected) == (step->relation == CLI_EQ);
+        return (cli_scalars[scalar].kind == 'f' ? is_near(a, b, value_margin) : actual == expected) ==
+               (step->relation == CLI_EQ);
     if (isnan(a) || isnan(b))
         return false;
     uint64_t x = cli_order(scalar, actual), y = cli_order(scalar, expected);
-    return step->relation == CLI_LT ? x < y : step->relation == CLI_LE ? x <= y : step->relation == CLI_GT ? x > y : x >= y;
+    return step->relation == CLI_LT   ? x < y
+           : step->relation == CLI_LE ? x <= y
+           : step->relation == CLI_GT ? x > y
+                                      : x >= y;
 }
 
 /* The message gathers a line for each of the first failures. */
@@ -58,13 +62,14 @@ static cli_status conclude(const cli_step *step, uint64_t failures, uint64_t tot
 {
     if (!failures)
         return CLI_OK;
-    return CLI_FAIL(CLI_FAILED, "%s: %" PRIu64 " of %" PRIu64 " %s are wrong%s%s", step->resource->name, failures, total, things,
-                    cli_message(), failures > SHOWN_FAILURES ? "\n  ..." : "");
+    return CLI_FAIL(CLI_FAILED, "%s: %" PRIu64 " of %" PRIu64 " %s are wrong%s%s", step->resource->name,
+                    failures, total, things, cli_message(), failures > SHOWN_FAILURES ? "\n  ..." : "");
 }
 
 static void note_value(uint64_t offset, cli_number actual, const char *relation, cli_number expected)
 {
-    cli_set_message("%s\n  at byte %" PRIu64 ": got %s, expected %s%s%s", cli_message(), offset, actual.text, relation, *relation ? " " : "", expected.text);
+    cli_set_message("%s\n  at byte %" PRIu64 ": got %s, expected %s%s%s", cli_message(), offset, actual.text,
+                    relation, *relation ? " " : "", expected.text);
 }
 
 static cli_status expect_values(const cli_step *step)
@@ -76,7 +81,8 @@ static cli_status expect_values(const cli_step *step)
         uint64_t offset = step->offset + cli_type_offset(type, i), expected = step->values.items[i];
         uint64_t actual = cli_load(scalar, step->resource->array.data + offset);
         if (!holds(step, scalar, actual, expected) && failures++ < SHOWN_FAILURES)
-            note_value(offset, cli_show(scalar, actual), step->relation == CLI_EQ ? "" : cli_relation_names[step->relation],
+            note_value(offset, cli_show(scalar, actual),
+                       step->relation == CLI_EQ ? "" : cli_relation_names[step->relation],
                        cli_show(cli_expected_scalar(step, scalar), expected));
     }
     return conclude(step, failures, step->values.count, "values");
@@ -91,13 +97,16 @@ static cli_status expect_pixels(const cli_step *step)
         uint64_t x = area[0] + i % area[2], y = area[1] + i / area[2];
         const uint8_t *texel = step->resource->array.data + y * row_pitch + x * format->bytes;
         for (uint32_t channel = 0; channel < step->values.count && channel < format->channels; channel++) {
-            cli_margin margin = step->margins.count ? step->margins.items[channel < step->margins.count ? channel : 0] : pixel_margin;
+            cli_margin margin = step->margins.count
+                                    ? step->margins.items[channel < step->margins.count ? channel : 0]
+                                    : pixel_margin;
             double actual = cli_channel_value(format, texel, channel);
             if (is_near(actual, (double)step->values.items[channel] / UINT8_MAX, margin))
                 continue;
             if (failures++ < SHOWN_FAILURES)
-                cli_set_message("%s\n  at %" PRIu64 ", %" PRIu64 ": %c is %g, expected %" PRIu64, cli_message(), x, y,
-                                "RGBA"[channel], actual * UINT8_MAX, step->values.items[channel]);
+                cli_set_message("%s\n  at %" PRIu64 ", %" PRIu64 ": %c is %g, expected %" PRIu64,
+                                cli_message(), x, y, "RGBA"[channel], actual * UINT8_MAX,
+                                step -> values.items[channel]);
             break;
         }
     }
@@ -106,7 +115,8 @@ static cli_status expect_pixels(const cli_step *step)
 
 static uint64_t value_at(const cli_resource *resource, uint64_t index)
 {
-    return cli_load(cli_type_scalar(resource->type, index), resource->array.data + cli_type_offset(resource->type, index));
+    return cli_load(cli_type_scalar(resource->type, index),
+                    resource->array.data + cli_type_offset(resource->type, index));
 }
 
 static cli_status expect_same(const cli_step *step)
@@ -118,7 +128,8 @@ static cli_status expect_same(const cli_step *step)
     for (uint64_t i = 0; i < count; i++) {
         lw_scalar scalar = cli_type_scalar(a->type, i);
         if (value_at(a, i) != value_at(b, i) && failures++ < SHOWN_FAILURES)
-            note_value(cli_type_offset(a->type, i), cli_show(scalar, value_at(a, i)), "", cli_show(scalar, value_at(b, i)));
+            note_value(cli_type_offset(a->type, i), cli_show(scalar, value_at(a, i)), "",
+                       cli_show(scalar, value_at(b, i)));
     }
     if (!failures)
         return CLI_FAIL(CLI_FAILED, "%s and %s differ in the padding between their values", a->name, b->name);
@@ -158,7 +169,8 @@ static cli_status expect_distance(const cli_step *step, const char *measure, dou
 {
     if (distance <= step->margins.items[0].amount)
         return CLI_OK;
-    return CLI_FAIL(CLI_FAILED, "the %s of %s and %s is %g, more than %g", measure, step->resource->name, step->other->name, distance, step->margins.items[0].amount);
+    return CLI_FAIL(CLI_FAILED, "the %s of %s and %s is %g, more than %g", measure, step->resource->name,
+                    step->other->name, distance, step->margins.items[0].amount);
 }
 
 cli_status cli_expect(const cli_step *step)
@@ -170,9 +182,11 @@ cli_status cli_expect(const cli_step *step)
     case CLI_STEP_EXPECT_PIXELS:
         return expect_pixels(step);
     case CLI_STEP_EXPECT_RMSE:
-        return expect_distance(step, "root mean square error", root_mean_square_error(step->resource, step->other));
+        return expect_distance(step, "root mean square error",
+                               root_mean_square_error(step->resource, step->other));
     case CLI_STEP_EXPECT_HISTOGRAM:
-        return expect_distance(step, "histogram distance", histogram_distance(&step->resource->array, &step->other->array));
+        return expect_distance(step, "histogram distance",
+                               histogram_distance(&step->resource->array, &step->other->array));
     default:
         return expect_same(step);
     }

@@ -22,8 +22,8 @@ const cli_flag cli_input_flags[] = {
 };
 
 const char *const cli_filter_names[] = {"nearest", "linear", NULL};
-const char *const cli_address_mode_names[] = {
-    "repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border", "mirrored_clamp_to_edge", NULL};
+const char *const cli_address_mode_names[] = {"repeat",          "mirrored_repeat",        "clamp_to_edge",
+                                              "clamp_to_border", "mirrored_clamp_to_edge", NULL};
 
 static const char default_sampler[] = "linear,clamp_to_edge";
 
@@ -43,7 +43,8 @@ static cli_status add_spec(builder *self, const char *name, const char *value)
             continue;
         uint64_t bits;
         CLI_TRY(cli_parse_scalar(info->scalar, value, &bits));
-        cli_pipeline_specialize(pool, self->pipeline, (lw_spec){info->id, bits}, cli_scalars[info->scalar].bytes);
+        cli_pipeline_specialize(pool, self->pipeline, (lw_spec){info->id, bits},
+                                cli_scalars[info->scalar].bytes);
         return CLI_OK;
     }
     return CLI_REFUSE("the shader has no specialization constant '%s'", name);
@@ -152,7 +153,8 @@ static cli_status for_each_pair(builder *self, const char *flag,
     for (uint32_t i = 0; (pair = cli_arg_at(self->args, flag, i)); i++) {
         const char *name, *value;
         cli_status status = cli_split_pair(self->job->pool, pair, &name, &value);
-        CLI_TRY(cli_in(cli_format(self->job->pool, "--%s %s", flag, pair), status ? status : take(self, name, value)));
+        CLI_TRY(cli_in(cli_format(self->job->pool, "--%s %s", flag, pair),
+                       status ? status : take(self, name, value)));
     }
     return CLI_OK;
 }
@@ -167,7 +169,8 @@ static cli_status fill_binding(builder *self, const lw_binding_info *info)
         const lw_binding_info *named;
         CLI_TRY(cli_split_pair(self->job->pool, pair, &name, &source));
         if (cli_find_binding(self->pipeline->reflection, name, &named) == CLI_OK && named == info)
-            CLI_TRY(cli_in(cli_format(self->job->pool, "--buffer %s", name), bind_source(self, info, source)));
+            CLI_TRY(
+                cli_in(cli_format(self->job->pool, "--buffer %s", name), bind_source(self, info, source)));
     }
     return CLI_OK;
 }
@@ -196,7 +199,8 @@ static cli_status set_push(builder *self, const char *text)
         bool zeros;
         CLI_TRY(cli_array_load(pool, text, array, &zeros));
         if (array->size < layout->size || array->size > LW_MAX_PUSH_BYTES)
-            return CLI_REFUSE("%s holds %" PRIu64 " bytes; the shader takes %" PRIu64, text, array->size, layout->size);
+            return CLI_REFUSE("%s holds %" PRIu64 " bytes; the shader takes %" PRIu64, text, array->size,
+                              layout->size);
         return CLI_OK;
     }
     array->size = layout->size;

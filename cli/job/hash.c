@@ -36,12 +36,12 @@ static void add_pipeline(uint64_t *hash, const cli_pipeline *pipeline)
     ADD(hash, pipeline->shader->hash, number_of(pipeline->push), pipeline->subgroup_size);
     /* Sums, since the order in which these were given does not matter. */
     uint64_t sum = 0;
-    CLI_EACH(spec, pipeline->specs)
+    CLI_EACH (spec, pipeline->specs)
         sum += XXH3_64bits_withSeed(&spec->bits, sizeof spec->bits, spec->id);
-    CLI_EACH(binding, pipeline->bindings) {
+    CLI_EACH (binding, pipeline->bindings) {
         uint64_t part = 0;
         ADD(&part, binding->set, binding->binding, binding->kind);
-        CLI_EACH(descriptor, binding->descriptors)
+        CLI_EACH (descriptor, binding->descriptors)
             add_descriptor(&part, descriptor);
         sum += part;
     }
@@ -51,17 +51,17 @@ static void add_pipeline(uint64_t *hash, const cli_pipeline *pipeline)
 uint64_t cli_job_hash(const cli_job *job)
 {
     uint64_t hash = 0;
-    CLI_EACH(each, job->resources) {
+    CLI_EACH (each, job->resources) {
         const cli_resource *resource = *each;
         ADD(&hash, resource->format ? resource->format->format : 0, resource->extent[0], resource->extent[1],
             resource->extent[2], resource->layers, resource->levels);
         add_bytes(&hash, resource->array.data, resource->array.size);
     }
-    CLI_EACH(pipeline, job->pipelines)
+    CLI_EACH (pipeline, job->pipelines)
         add_pipeline(&hash, *pipeline);
-    CLI_EACH(pointer, job->pointers)
+    CLI_EACH (pointer, job->pointers)
         ADD(&hash, pointer->holder->index, pointer->target->index, pointer->offset);
-    CLI_EACH(step, job->steps) {
+    CLI_EACH (step, job->steps) {
         if (step->kind == CLI_STEP_RUN)
             ADD(&hash, step->kind, step->pipeline->index, step->groups[0], step->groups[1], step->groups[2]);
         else if (step->kind == CLI_STEP_COPY)

@@ -50,7 +50,9 @@ const lw_format_info *cli_format_of(cli_pool *pool, lw_scalar scalar, uint32_t c
     for (uint32_t i = 0; i < channels && i < 4; i++)
         name = cli_format(pool, "%s%c%u", name, "RGBA"[i], 8 * type -> bytes);
     const char *numeric = type->kind == 'f' ? "FLOAT" : normalized ? "NORM" : "INT";
-    return channels > 4 ? NULL : lw_format_named(cli_format(pool, "%s_%c%s", name, type->kind == 'u' ? 'U' : 'S', numeric));
+    return channels > 4
+               ? NULL
+               : lw_format_named(cli_format(pool, "%s_%c%s", name, type->kind == 'u' ? 'U' : 'S', numeric));
 }
 
 uint64_t cli_channel_bits(const lw_format_info *format, const uint8_t *texel, uint32_t channel)
@@ -108,7 +110,9 @@ static cli_status read_extent(cli_pool *pool, cli_resource *resource, const lw_b
                               uint32_t *channels)
 {
     const cli_array *array = &resource->array;
-    uint32_t dimensions = binding->dim == SpvDim3D ? 3 : binding->dim == SpvDim1D || binding->dim == SpvDimBuffer ? 1 : 2;
+    uint32_t dimensions = binding->dim == SpvDim3D                                   ? 3
+                          : binding->dim == SpvDim1D || binding->dim == SpvDimBuffer ? 1
+                                                                                     : 2;
     bool layered = binding->arrayed || binding->dim == SpvDimCube;
     uint32_t axes = dimensions + layered;
     bool fits = array->rank == axes || (array->rank == axes + 1 && array->shape[axes] <= 4);
@@ -128,10 +132,12 @@ static cli_status read_extent(cli_pool *pool, cli_resource *resource, const lw_b
     return CLI_OK;
 }
 
-static lw_color read_color(lw_scalar scalar, const uint8_t *from, uint32_t channels, const lw_format_info *format)
+static lw_color read_color(lw_scalar scalar, const uint8_t *from, uint32_t channels,
+                           const lw_format_info *format)
 {
     const cli_scalar_info *type = &cli_scalars[scalar];
-    double full = type->kind == 'f' || type->bytes > 2 ? 1 : (1 << (8 * type->bytes - (type->kind == 'i'))) - 1;
+    double full =
+        type->kind == 'f' || type->bytes > 2 ? 1 : (1 << (8 * type->bytes - (type->kind == 'i'))) - 1;
     lw_color color = holds_integers(format) ? (lw_color){.u32[3] = 1} : (lw_color){.f32[3] = 1};
     for (uint32_t i = 0; i < channels; i++) {
         double value = cli_to_real(scalar, cli_load(scalar, from + i * type->bytes));
@@ -186,7 +192,9 @@ cli_status cli_image_to_array(cli_pool *pool, const cli_resource *resource, cli_
 {
     const lw_format_info *format = resource->format;
     bool packed = is_packed(format);
-    lw_scalar scalar = !packed ? cli_format_scalar(format) : holds_integers(format) ? LW_SCALAR_I32 : LW_SCALAR_F32;
+    lw_scalar scalar = !packed                  ? cli_format_scalar(format)
+                       : holds_integers(format) ? LW_SCALAR_I32
+                                                : LW_SCALAR_F32;
     *out = shape_of_first_level(resource, scalar, format->channels);
     CLI_TRY(cli_array_alloc(pool, out));
 
@@ -199,4 +207,11 @@ cli_status cli_image_to_array(cli_pool *pool, const cli_resource *resource, cli_
             cli_store(scalar, packed ? color.u32[i] : cli_channel_bits(format, texel, i), to);
     }
     return CLI_OK;
+}
+
+bool cli_holds_texels(const cli_resource *resource)
+{
+    const lw_format_info *format = resource->format;
+    return format && (resource->dimensions || is_packed(format) ||
+                      !(holds_integers(format) || format->numeric == LW_SFLOAT));
 }

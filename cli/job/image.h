@@ -8,6 +8,8 @@ enum { CLI_MAX_EXTENT = 1 << 24, CLI_MAX_TEXEL_BYTES = 32 };
 
 /* Level `resource->levels` lies at the end of the image. */
 lw_level cli_image_level(const cli_resource *resource, uint32_t level);
+/* An image, or a texel buffer with a format that its numbers alone do not describe. */
+bool cli_holds_texels(const cli_resource *resource);
 /* Allocates for the resource's format, extent, layers and levels. */
 cli_status cli_image_alloc(cli_pool *pool, cli_resource *resource);
 /* The bytes of its texel, in the order of memory, as numbers: its channels, or one packed integer. */

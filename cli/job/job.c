@@ -30,7 +30,8 @@ cli_status cli_job_load(cli_pool *pool, lw_context *context, const cli_args *arg
 cli_resource *cli_job_add_resource(cli_job *job, const char *name)
 {
     cli_resource *resource = CLI_NEW(job->pool, cli_resource, 1);
-    *resource = (cli_resource){.name = name, .index = job->resources.count, .extent = {1, 1, 1}, .layers = 1, .levels = 1};
+    *resource = (cli_resource){
+        .name = name, .index = job->resources.count, .extent = {1, 1, 1}, .layers = 1, .levels = 1};
     return *CLI_APPEND(job->pool, job->resources) = resource;
 }
 
@@ -43,7 +44,7 @@ cli_pipeline *cli_job_add_pipeline(cli_job *job, const char *name)
 
 cli_resource *cli_job_resource_named(const cli_job *job, const char *name)
 {
-    CLI_EACH(resource, job->resources)
+    CLI_EACH (resource, job->resources)
         if (strcmp((*resource)->name, name) == 0)
             return *resource;
     return NULL;
@@ -51,7 +52,7 @@ cli_resource *cli_job_resource_named(const cli_job *job, const char *name)
 
 cli_binding *cli_pipeline_binding(const cli_pipeline *pipeline, uint32_t set, uint32_t binding)
 {
-    CLI_EACH(each, pipeline->bindings)
+    CLI_EACH (each, pipeline->bindings)
         if (each->set == set && each->binding == binding)
             return each;
     return NULL;
@@ -103,11 +104,13 @@ cli_status cli_find_binding(const lw_reflection *reflection, const char *name, c
         if (matches)
             return CLI_OK;
     }
-    cli_set_message("the shader has no binding '%s'; it has%s", name, reflection->binding_count ? "" : " none");
+    cli_set_message("the shader has no binding '%s'; it has%s", name,
+                    reflection->binding_count ? "" : " none");
     for (uint32_t i = 0; i < reflection->binding_count; i++) {
         const lw_binding_info *info = &reflection->bindings[i];
         const char *known = cli_binding_name(info);
-        cli_set_message("%s%s %u.%u%s%s", cli_message(), i ? "," : "", info->set, info->binding, *known ? " " : "", known);
+        cli_set_message("%s%s %u.%u%s%s", cli_message(), i ? "," : "", info->set, info->binding,
+                        *known ? " " : "", known);
     }
     return CLI_BAD_INPUT;
 }
@@ -235,7 +238,7 @@ const lw_binding_info *cli_binding_reflection(const cli_pipeline *pipeline, cons
 
 static void mark_outputs_of(const cli_pipeline *pipeline)
 {
-    CLI_EACH(binding, pipeline->bindings) {
+    CLI_EACH (binding, pipeline->bindings) {
         const lw_binding_info *info = cli_binding_reflection(pipeline, binding);
         bool written = pipeline->reflection ? info && info->written : cli_binds_writable(binding->kind);
         for (uint32_t i = 0; written && i < binding->descriptors.count; i++) {
@@ -251,7 +254,7 @@ static void mark_outputs_of(const cli_pipeline *pipeline)
 
 void cli_job_find_outputs(cli_job *job, lw_context *context)
 {
-    CLI_EACH(step, job->steps) {
+    CLI_EACH (step, job->steps) {
         if (step->kind == CLI_STEP_COPY)
             step->other->written = true;
         if (step->kind == CLI_STEP_RUN) {
@@ -260,13 +263,13 @@ void cli_job_find_outputs(cli_job *job, lw_context *context)
             mark_outputs_of(step->pipeline);
         }
     }
-    CLI_EACH(pointer, job->pointers)
+    CLI_EACH (pointer, job->pointers)
         pointer->target->written = true;
 }
 
 void cli_pipeline_specialize(cli_pool *pool, cli_pipeline *pipeline, lw_spec spec, uint32_t bytes)
 {
-    CLI_EACH(earlier, pipeline->specs) {
+    CLI_EACH (earlier, pipeline->specs) {
         if (earlier->id == spec.id) {
             *earlier = spec;
             return;

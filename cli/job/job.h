@@ -61,7 +61,7 @@ typedef struct cli_pipeline {
     cli_resource *push;
     uint32_t subgroup_size; /* 0: the device's choice; also CLI_SUBGROUP_MIN or _MAX */
     bool full_subgroups, varying_subgroups;
-    bool runs; /* some step runs it */
+    bool runs;                       /* some step runs it */
     const lw_reflection *reflection; /* see cli_pipeline_reflect */
 } cli_pipeline;
 

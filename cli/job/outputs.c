@@ -15,7 +15,8 @@ static cli_status find_saved(const cli_job *job, const char *pair, cli_resource 
 {
     const char *name;
     cli_status status = cli_split_pair(job->pool, pair, &name, path);
-    return cli_in(cli_format(job->pool, "--save %s", pair), status ? status : cli_job_find_resource(job, name, resource));
+    return cli_in(cli_format(job->pool, "--save %s", pair),
+                  status ? status : cli_job_find_resource(job, name, resource));
 }
 
 cli_status cli_job_check_outputs(const cli_job *job, const cli_args *args)
@@ -38,7 +39,9 @@ static cli_status values_of(cli_pool *pool, const cli_resource *resource, cli_ar
 static void print_rows(const cli_array *array, FILE *out)
 {
     uint64_t bytes = cli_scalars[array->scalar].bytes, count = array->size / bytes;
-    uint64_t row = array->rank > 1 ? array->shape[array->rank - 1] : array->scalar ? VALUES_PER_LINE : BYTES_PER_LINE;
+    uint64_t row = array->rank > 1 ? array->shape[array->rank - 1]
+                   : array->scalar ? VALUES_PER_LINE
+                                   : BYTES_PER_LINE;
     for (uint64_t i = 0; i < count; i++) {
         fputs(cli_show(array->scalar, cli_load(array->scalar, array->data + i * bytes)).text, out);
         fputc((i + 1) % row && i + 1 < count ? ' ' : '\n', out);
