@@ -68,12 +68,15 @@ static bool is_stopped(const dispatch *d)
 static void run_row(const dispatch *d, worker *w, uint32_t x, uint32_t x_end, uint32_t y, uint32_t z)
 {
     const lw_variant *variant = d->variant;
-    if (variant->facts.schedule != LW_SCHEDULE_FIBERS)
-        variant->entry(d->launch, &w->shared, x, x_end, y, z);
-    else
-        for (; x < x_end && !is_stopped(d); x++)
+    bool fibers = variant->facts.schedule == LW_SCHEDULE_FIBERS;
+    for (uint32_t run; x < x_end && !is_stopped(d); x += run) {
+        run = fibers ? 1 : LW_MIN(x_end - x, LW_MAX_RUN);
+        if (fibers)
             lw_run_fibers(variant->entry, &variant->facts, d->launch, &w->shared, w->frames,
                           (uint32_t[]){x, y, z});
+        else
+            variant->entry(d->launch, &w->shared, x, x + run, y, z);
+    }
 }
 
 static void run_units(lw_shift *shift, uint64_t begin, uint64_t end)

@@ -123,6 +123,7 @@ lw_status lw_launch_prepare(lw_kernel *kernel, const lw_dispatch_params *params,
     launch->null_descriptor = &null_descriptor;
     launch->null_image = &null_image;
     launch->null_sampler = &null_sampler;
+    launch->slow_access = lw_slow_access;
     if (params->push_size)
         memcpy(launch->push, params->push, params->push_size);
     memset(launch->push + params->push_size, 0, sizeof launch->push - params->push_size);
