@@ -59,6 +59,24 @@ static uint64_t first_level_values(const cli_resource *resource)
     return cli_image_level(resource, 1).offset / resource->type->stride * resource->type->fields.count;
 }
 
+/* Amber cuts a 16-bit float's low bits off, and scripts' expected values follow from that. */
+static uint64_t bits_of_real(lw_scalar scalar, double value)
+{
+    uint64_t bits = cli_from_real(scalar, value);
+    double rounded = fabs(cli_to_real(scalar, bits));
+    bool rounded_up = scalar == LW_SCALAR_F16 && isfinite(rounded) && rounded > fabsf((float)value);
+    return bits - rounded_up;
+}
+
+static cli_status parse_value(lw_scalar scalar, const char *text, uint64_t *bits)
+{
+    if (scalar != LW_SCALAR_F16)
+        return cli_parse_scalar(scalar, text, bits);
+    CLI_TRY(cli_parse_scalar(LW_SCALAR_F64, text, bits));
+    *bits = bits_of_real(scalar, cli_to_real(LW_SCALAR_F64, *bits));
+    return CLI_OK;
+}
+
 static cli_status read_value(amber_parser *p, cli_resource *resource, uint64_t index)
 {
     lw_scalar scalar = cli_type_scalar(resource->type, index);
@@ -71,7 +89,7 @@ static cli_status read_value(amber_parser *p, cli_resource *resource, uint64_t i
         *CLI_APPEND(p->pool, p->job->pointers) = (cli_pointer){resource, target, offset};
         return CLI_OK;
     }
-    CLI_TRY(cli_parse_scalar(scalar, p->word, &bits));
+    CLI_TRY(parse_value(scalar, p->word, &bits));
     cli_store(scalar, bits, resource->array.data + offset);
     return CLI_OK;
 }
@@ -106,7 +124,7 @@ static cli_status fill(amber_parser *p, cli_resource *resource)
     uint64_t bits, any = 0, size = resource->array.size;
     amber_word(p);
     CLI_EACH (field, type->fields) {
-        CLI_TRY(cli_parse_scalar(field->scalar, p->word, &bits));
+        CLI_TRY(parse_value(field->scalar, p->word, &bits));
         cli_store(field->scalar, bits, element + field->offset);
         any |= bits;
     }
@@ -130,7 +148,7 @@ static cli_status fill_series(amber_parser *p, cli_resource *resource)
     CLI_TRY(amber_expect(p, "INC_BY"));
     CLI_TRY(cli_parse_scalar(wide, amber_word(p), &step));
     for (uint64_t offset = 0; offset < resource->array.size; offset += resource->type->stride) {
-        cli_store(scalar, real ? cli_from_real(scalar, cli_to_real(wide, value)) : value,
+        cli_store(scalar, real ? bits_of_real(scalar, cli_to_real(wide, value)) : value,
                   resource->array.data + offset);
         value = real ? cli_from_real(wide, cli_to_real(wide, value) + cli_to_real(wide, step)) : value + step;
     }
