@@ -61,8 +61,9 @@ __attribute__((format(printf, 2, 3))) static void put(disassembler *d, const cha
 {
     va_list args;
     va_start(args, format);
-    size_t length = LW_MIN((size_t)vsnprintf(d->text, d->room, format, args), d->room - 1);
+    size_t length = (size_t)vsnprintf(d->text, d->room, format, args);
     va_end(args);
+    length = LW_MIN(length, d->room - 1);
     d->text += length;
     d->room -= length;
 }

@@ -23,8 +23,6 @@ static const spv_type *image_type(spv_reader *r, const spv_type *type)
         type = type->element;
     if (!type || type->kind != SPV_IMAGE)
         spv_invalid(r, "the operand is not an image");
-    if (type->multisampled)
-        spv_unsupported(r, "multisampled images are not supported");
     if (type->dim > SpvDimCube && type->dim != SpvDimBuffer)
         spv_unsupported(r, "rectangle images and subpass data are not supported");
     if (type->element->scalar == LW_F64)
@@ -74,8 +72,8 @@ static void spread(spv_reader *r, const spv_value *value, lw_value *to, unsigned
 static void optional_operands(spv_reader *r, uint32_t index, lw_image_op *op)
 {
     uint32_t mask = index < r->in.count ? spv_word(r, index++) : 0;
-    if (mask & (SpvImageOperandsBiasMask | SpvImageOperandsSampleMask))
-        spv_unsupported(r, "the image operands Bias and Sample are not supported");
+    if (mask & SpvImageOperandsBiasMask)
+        spv_invalid(r, "the image operand Bias needs derivatives");
     if (mask & SpvImageOperandsLodMask)
         spread(r, spv_operand(r, index++), &op->lod, 1);
     if (mask & SpvImageOperandsGradMask) {
@@ -90,6 +88,8 @@ static void optional_operands(spv_reader *r, uint32_t index, lw_image_op *op)
         for (uint32_t i = 0; i < LW_COUNT(op->offsets); i++)
             spread(r, spv_extract(r, offsets, i), op->offsets[i], LW_COUNT(op->offsets[i]));
     }
+    /* Every image that can be bound has one sample. */
+    index += (mask & SpvImageOperandsSampleMask) != 0;
     if (mask & SpvImageOperandsMinLodMask)
         spread(r, spv_operand(r, index), &op->min_lod, 1);
     if (mask & (SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask |
@@ -159,6 +159,8 @@ static void query(spv_reader *r)
     unsigned count = 1;
     if (r->in.op == SpvOpImageQueryLevels)
         answer[0] = lw_image_levels(r->b, &op);
+    else if (r->in.op == SpvOpImageQuerySamples)
+        answer[0] = lw_i32(r->b, 1);
     else
         count = lw_image_size(r->b, &op, answer);
     give(r, answer, count);
@@ -223,13 +225,12 @@ bool spv_translate_image(spv_reader *r)
     case SpvOpImageQuerySize:
     case SpvOpImageQuerySizeLod:
     case SpvOpImageQueryLevels:
+    case SpvOpImageQuerySamples:
         query(r);
         return true;
     case SpvOpImageTexelPointer:
         point_to_texel(r);
         return true;
-    case SpvOpImageQuerySamples:
-        spv_unsupported(r, "multisampled images are not supported");
     default:
         return false;
     }

@@ -73,7 +73,7 @@ struct spv_type {
     uint32_t storage, pointee; /* a pointer's class, and its type's id or 0; that type may hold the pointer */
     uint32_t rows, columns;    /* a cooperative matrix's */
     uint32_t dim, format;      /* an image's; `element` is its texels' component */
-    bool arrayed, multisampled, is_storage;
+    bool arrayed, is_storage;
 };
 
 typedef struct spv_variable {

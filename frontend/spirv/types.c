@@ -230,7 +230,6 @@ static void read_handle(spv_reader *r, spv_type *type)
         spv_invalid(r, "an image's sampled type must be a number");
     type->dim = spv_word(r, 3);
     type->arrayed = spv_word(r, 5) != 0;
-    type->multisampled = spv_word(r, 6) != 0;
     type->is_storage = spv_word(r, 7) == 2;
     type->format = spv_word(r, 8);
 }
