@@ -28,5 +28,7 @@ add_link_options(LINKER:--allow-shlib-undefined,--unresolved-symbols=ignore-all)
 
 if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # That check reads the bytes before a function, which generated code lacks.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
   add_link_options(-fsanitize=${LANEWISE_SANITIZE})
 endif()

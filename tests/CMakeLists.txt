@@ -17,12 +17,13 @@ function(lw_add_test name)
     "LANEWISE_BUILD=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
+string(REPLACE "," "+" sanitizers "${LANEWISE_SANITIZE}")
 add_library(lw_test_support STATIC support/main.c support/shaders.c support/kernels.c)
 target_link_libraries(lw_test_support PUBLIC PkgConfig::LW_CHECK lw_glsl)
 target_compile_definitions(lw_test_support PUBLIC LW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   LW_BUILD_DIR="${PROJECT_BINARY_DIR}"
-                                                  TEST_SANITIZED=$<BOOL:${LANEWISE_SANITIZE}>
-                                                  TEST_THREAD_SANITIZER=$<STREQUAL:${LANEWISE_SANITIZE},thread>)
+                                                  TEST_SANITIZED=$<BOOL:${sanitizers}>
+                                                  TEST_THREAD_SANITIZER=$<STREQUAL:${sanitizers},thread>)
 
 function(lw_add_check_suite suite)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${suite}/*.c)

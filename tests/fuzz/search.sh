@@ -19,8 +19,7 @@ if [[ ! -d $corpus ]]; then
     find tests -name '*.spv' -exec cp -t "$seeds/module" --backup=numbered {} +
     cp -r "$seeds/module" "$seeds/kernel"
     cp -t "$seeds/script" --backup=numbered "${scripts[@]}"
-    /usr/bin/python3 -B tests/fuzz/write_arrays.py "$seeds/npy"
-    find tests/recordings -type f -size -64k -exec cp -t "$seeds/recording" --backup=numbered {} +
+    /usr/bin/python3 -B tests/fuzz/write_arrays.py "$seeds/npy" "$seeds/recording"
     mv "$seeds" "$corpus"
 fi
 
