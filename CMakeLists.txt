@@ -34,7 +34,7 @@ target_link_libraries(lanewise PRIVATE ${libraries})
 target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # Hosts often hold another LLVM, so ours and its C++ library stay hidden.
-target_link_options(lanewise PRIVATE -static-libstdc++ LINKER:--exclude-libs=ALL,-Bsymbolic,--icf=safe)
+target_link_options(lanewise PRIVATE -static-libstdc++ LINKER:--exclude-libs=ALL,-Bsymbolic)
 set_target_properties(lanewise PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
                                           SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 

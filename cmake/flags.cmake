@@ -30,5 +30,7 @@ if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # That check reads the bytes before a function, which generated code lacks.
   add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
+  # Instrumented loops may not vectorize, even where the source asks for it.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
   add_link_options(-fsanitize=${LANEWISE_SANITIZE})
 endif()
