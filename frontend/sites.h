@@ -41,6 +41,7 @@ struct lw_site {
     const lw_site_arg *args;
     uint32_t arg_count;
     uint32_t import;
+    bool out_of_bounds; /* what is undefined is an index past its array or vector */
     const void *payload;
 };
 

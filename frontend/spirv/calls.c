@@ -126,9 +126,9 @@ static const spv_type *passed_type(spv_reader *r, const spv_type *type)
 {
     if (type->kind == SPV_POINTER && type->storage == SpvStorageClassFunction && type->pointee)
         type = spv_pointee(r, type);
-    if (!spv_is_address(type) &&
-        (!spv_is_number(type) || type->kind == SPV_MATRIX || type->kind == SPV_COOPERATIVE))
-        spv_unsupported(r, "only scalars and vectors can pass between a shader and the host");
+    bool is_short = type->kind == SPV_VECTOR ? type->count <= 4 : spv_is_number(type) && !type->count;
+    if (!is_short && !spv_is_address(type))
+        spv_unsupported(r, "only scalars and short vectors can pass between a shader and the host");
     return type;
 }
 
@@ -192,7 +192,7 @@ static const spv_value *call_import(spv_reader *r, const spv_function *function,
             LW_PUSH(r->scratch, values, lw_convert(b, LW_OP_zext, spv_stored_type(parts[k]->type), parts[k]));
     }
     spv_value *result = spv_new_value(r, s.result);
-    lw_type types[SPV_MAX_VECTOR];
+    lw_type *types = LW_NEW(r->scratch, lw_type, s.result->parts);
     for (unsigned k = 0; k < s.result->parts; k++)
         types[k] = spv_stored_type(s.result->part_types[k]);
     lw_site site = {.kind = LW_SITE_IMPORT, .loc = b->loc, .import = function->import - 1};

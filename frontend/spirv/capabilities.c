@@ -90,6 +90,7 @@ bool spv_supports(uint32_t capability)
     case SpvNewCapabilityAbortKHR:
     case SpvNewCapabilityConstantDataKHR:
     case SpvNewCapabilityPoisonFreezeKHR:
+    case SpvNewCapabilityLongVectorEXT:
     case SpvNewCapabilityShader64BitIndexingEXT:
     case SpvNewCapabilityCooperativeMatrixKHR:
     case SpvNewCapabilityReplicatedCompositesEXT:

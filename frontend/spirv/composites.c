@@ -100,8 +100,7 @@ static void shuffle(spv_reader *r)
 static void check_index(spv_reader *r, lw_value index, unsigned count)
 {
     if (spv_checks(r))
-        spv_undefined(r, lw_ule(r->b, lw_const(r->b, index->type, count), index),
-                      lw_printf(r->keep, "index %%u into a vector of %u components", count), index, NULL);
+        spv_check_index(r, lw_const(r->b, LW_BOOL, 1), index, count);
 }
 
 lw_value spv_pick(spv_reader *r, const lw_value *parts, unsigned count, lw_value index)

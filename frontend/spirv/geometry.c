@@ -4,7 +4,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 typedef struct vector {
-    lw_value at[SPV_MAX_VECTOR * SPV_MAX_VECTOR];
+    lw_value *at;
     unsigned count;
 } vector;
 
@@ -14,7 +14,7 @@ static vector operand(spv_reader *r, unsigned k)
     const spv_type *type = spv_number(r, SPV_EXTENDED)->type;
     if (type->kind == SPV_COOPERATIVE)
         spv_invalid(r, "this function does not take a cooperative matrix");
-    vector v = {.count = (unsigned)type->parts};
+    vector v = {LW_NEW(r->scratch, lw_value, type->parts), (unsigned)type->parts};
     for (unsigned i = 0; i < v.count; i++)
         v.at[i] = spv_widen(r, spv_components(r, SPV_EXTENDED + k, v.count)[i]);
     return v;
@@ -140,7 +140,7 @@ static void determinant_or_inverse(spv_reader *r, bool inverts)
     if (type->kind != SPV_MATRIX || type->count != type->element->count)
         spv_invalid(r, "the operand must be a square matrix");
     unsigned size = type->count, all = (1U << size) - 1;
-    vector m = operand(r, 0), inverse = m;
+    vector m = operand(r, 0), inverse = operand(r, 0);
     lw_value determinant = minor_of(b, &m, size, all, all);
     if (!inverts) {
         give(r, &determinant, 1);

@@ -34,6 +34,7 @@ static void multiply(spv_reader *r)
     if (x.columns != y.rows)
         spv_invalid(r, "%u columns are multiplied by %u rows", x.columns, y.rows);
     lw_value *out = spv_results(r, (uint64_t)x.rows * y.columns);
+    spv_spend(r, x.columns);
     for (size_t column = 0; column < y.columns; column++)
         for (size_t row = 0; row < x.rows; row++)
             *out++ = spv_dot(r, x.parts + row, x.rows, y.parts + column * y.rows, 1, x.columns);

@@ -42,7 +42,7 @@ static void load_run(spv_reader *r, const spv_pointer *at, lw_type type, unsigne
 
 static void store_run(spv_reader *r, const spv_pointer *at, lw_type type, unsigned count, lw_value *parts)
 {
-    lw_value stored[SPV_MAX_VECTOR];
+    lw_value stored[SPV_MAX_PARTS];
     for (unsigned i = 0; i < count; i++)
         stored[i] = type == LW_BOOL ? lw_convert(r->b, LW_OP_zext, LW_I32, parts[i]) : parts[i];
     lw_store(r->b, spv_access(r, at, true), spv_resolve(r, at), stored, count);

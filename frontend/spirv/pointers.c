@@ -350,10 +350,7 @@ static void check_index(spv_reader *r, const spv_pointer *pointer, lw_value inde
         return;
     spv_pointer element = spv_step(r, *pointer, index);
     lw_pointer at = spv_resolve(r, &element);
-    lw_value is_past = lw_ule(b, lw_const(b, index->type, type->count), index);
-    spv_undefined(r, lw_and(b, is_past, lw_ult(b, at.offset, at.limit)),
-                  lw_printf(r->keep, "index %%u, which is not below the length of %u", type->count), index,
-                  NULL);
+    spv_check_index(r, lw_ult(b, at.offset, at.limit), index, type->count);
 }
 
 static void access_chain(spv_reader *r, bool untyped, bool has_element)

@@ -15,7 +15,6 @@ enum {
     SPV_MAX_WORK = 8000000, /* see spv_spend */
     SPV_MAX_TABLE_BYTES = 16 << 20,
     SPV_MAX_PARTS = 256, /* a value with more scalars stays in memory */
-    SPV_MAX_VECTOR = 4,
 };
 
 /* ---- Types and values ---- */
@@ -453,6 +452,8 @@ void spv_unreachable(spv_reader *r);
 bool spv_checks(const spv_reader *r);
 /* Reports the lanes where `condition` holds. The format's arguments are `x` and `y`, which may be NULL. */
 void spv_undefined(spv_reader *r, lw_value condition, const char *format, lw_value x, lw_value y);
+/* Reports those of them whose index is not below the length. */
+void spv_check_index(spv_reader *r, lw_value condition, lw_value index, uint32_t length);
 
 /* reflection.c */
 void spv_reflect_specs(spv_reader *r);

@@ -187,23 +187,26 @@ static int compare_resources(const void *left, const void *right)
     return 0;
 }
 
-static bool is_sampled(lw_binding_kind kind)
+static bool is_buffer(lw_binding_kind kind)
 {
-    return kind == LW_BINDING_SAMPLER || kind == LW_BINDING_SAMPLED_IMAGE ||
-           kind == LW_BINDING_COMBINED_IMAGE_SAMPLER;
+    return kind == LW_BINDING_STORAGE_BUFFER || kind == LW_BINDING_UNIFORM_BUFFER;
 }
 
+/* HLSL compilers put an image and its sampler on one binding. Among other kinds, the writable one counts. */
 static void merge_alias(spv_reader *r, lw_binding_info *info, const lw_binding_info *alias)
 {
     uint32_t count = info->count && alias->count ? LW_MAX(info->count, alias->count) : 0;
-    if (info->kind != alias->kind) {
-        if (!is_sampled(info->kind) || !is_sampled(alias->kind))
-            spv_unsupported(r, "set %u, binding %u is used as two kinds of descriptor", info->set,
-                            info->binding);
-        if (info->kind == LW_BINDING_SAMPLER)
-            *info = *alias;
+    if (is_buffer(info->kind) != is_buffer(alias->kind))
+        spv_invalid(r, "set %u, binding %u is used both as a buffer and as an image or a sampler", info->set,
+                    info->binding);
+    bool combines = (info->kind == LW_BINDING_SAMPLER) != (alias->kind == LW_BINDING_SAMPLER) ||
+                    alias->kind == LW_BINDING_COMBINED_IMAGE_SAMPLER;
+    bool is_writable = alias->kind == LW_BINDING_STORAGE_BUFFER || alias->kind == LW_BINDING_STORAGE_IMAGE ||
+                       alias->kind == LW_BINDING_STORAGE_TEXEL_BUFFER;
+    if (info->kind != alias->kind && (info->kind == LW_BINDING_SAMPLER || is_writable))
+        *info = *alias;
+    if (combines)
         info->kind = LW_BINDING_COMBINED_IMAGE_SAMPLER;
-    }
     info->count = count;
 }
 

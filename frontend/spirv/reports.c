@@ -16,7 +16,7 @@ static void add_argument(spv_reader *r, report *to, const spv_value *value)
         return;
     }
     lw_scalar scalar = spv_scalar_of(type);
-    if (scalar == LW_SCALAR_NONE || type->parts > SPV_MAX_VECTOR)
+    if (scalar == LW_SCALAR_NONE || type->parts > 4)
         spv_unsupported(r, "a value of the type %%%u cannot be printed", type->id);
     if (to->values.count + type->parts > SPV_MAX_PARTS)
         spv_unsupported(r, "a message has more than the limit of %d values", SPV_MAX_PARTS);
@@ -123,7 +123,7 @@ bool spv_checks(const spv_reader *r)
     return r->request->params->check && !r->depth;
 }
 
-void spv_undefined(spv_reader *r, lw_value condition, const char *format, lw_value x, lw_value y)
+static void report_if(spv_reader *r, lw_value condition, lw_site site, lw_value x, lw_value y)
 {
     static const lw_scalar scalars[] = {
         [LW_BOOL] = LW_SCALAR_BOOL, [LW_I8] = LW_SCALAR_U8,   [LW_I16] = LW_SCALAR_U16,
@@ -132,7 +132,7 @@ void spv_undefined(spv_reader *r, lw_value condition, const char *format, lw_val
     };
     if (lw_equals(condition, 0))
         return;
-    report finding = {.site = {.kind = LW_SITE_UNDEFINED, .text = format}};
+    report finding = {.site = site};
     lw_value given[] = {x, y};
     for (size_t i = 0; i < LW_COUNT(given) && given[i]; i++) {
         LW_PUSH(r->keep, finding.args, (lw_site_arg){scalars[given[i]->type], 1});
@@ -141,4 +141,18 @@ void spv_undefined(spv_reader *r, lw_value condition, const char *format, lw_val
     lw_instr *guard = lw_begin_if(r->b, condition);
     send(r, &finding);
     lw_end(r->b, guard);
+}
+
+void spv_undefined(spv_reader *r, lw_value condition, const char *format, lw_value x, lw_value y)
+{
+    report_if(r, condition, (lw_site){.kind = LW_SITE_UNDEFINED, .text = format}, x, y);
+}
+
+void spv_check_index(spv_reader *r, lw_value condition, lw_value index, uint32_t length)
+{
+    lw_builder *b = r->b;
+    lw_value is_past = lw_ule(b, lw_i64(b, length), lw_resize(b, LW_I64, index, false));
+    lw_site site = {.kind = LW_SITE_UNDEFINED, .out_of_bounds = true};
+    site.text = lw_printf(r->keep, "index %%d, where the length is %u", length);
+    report_if(r, lw_and(b, condition, is_past), site, index, NULL);
 }

@@ -86,18 +86,25 @@ static bool is_scalar(const spv_type *type)
     return type->kind == SPV_BOOL || type->kind == SPV_INT || type->kind == SPV_FLOAT;
 }
 
-static void read_vector_or_matrix(spv_reader *r, spv_type *type)
+static void read_vector(spv_reader *r, spv_type *type)
 {
     const spv_type *element = inner_type(r, type, 2);
+    uint64_t count = r->in.op == SpvOpTypeVector ? spv_word(r, 3) : spv_constant(r, 3);
+    if (!is_scalar(element) || !count)
+        spv_invalid(r, "a vector must be made of scalars");
+    if (count > SPV_MAX_PARTS)
+        spv_unsupported(r, "a vector has more than the limit of %d components", SPV_MAX_PARTS);
+    repeat(r, type, SPV_VECTOR, element, (uint32_t)count);
+}
+
+static void read_matrix(spv_reader *r, spv_type *type)
+{
+    const spv_type *column = inner_type(r, type, 2);
     uint32_t count = spv_word(r, 3);
-    bool is_vector = r->in.op == SpvOpTypeVector;
-    if (is_vector ? !is_scalar(element) : element->kind != SPV_VECTOR || !element->is_float)
-        spv_invalid(r, is_vector ? "a vector's components must be scalars"
-                                 : "a matrix's columns must be float vectors");
-    if (count < 2 || count > SPV_MAX_VECTOR)
-        spv_unsupported(r, "vectors and matrices must have a size from 2 to %d, not %u", SPV_MAX_VECTOR,
-                        count);
-    repeat(r, type, is_vector ? SPV_VECTOR : SPV_MATRIX, element, count);
+    if (column->kind != SPV_VECTOR || !column->is_float || LW_MIN(count, column->count) < 2 ||
+        LW_MAX(count, column->count) > 4)
+        spv_invalid(r, "a matrix must have 2 to 4 columns of 2 to 4 floats");
+    repeat(r, type, SPV_MATRIX, column, count);
 }
 
 static uint32_t cooperative_side(spv_reader *r, uint32_t index)
@@ -249,8 +256,11 @@ static void read_type(spv_reader *r, spv_type *type)
         read_number(r, type);
         break;
     case SpvOpTypeVector:
+    case SpvNewOpTypeVectorIdEXT:
+        read_vector(r, type);
+        break;
     case SpvOpTypeMatrix:
-        read_vector_or_matrix(r, type);
+        read_matrix(r, type);
         break;
     case SpvNewOpTypeCooperativeMatrixKHR:
         read_cooperative(r, type);

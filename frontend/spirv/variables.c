@@ -243,7 +243,7 @@ static unsigned compute_built_in(spv_reader *r, uint32_t built_in, lw_value *out
 
 const spv_value *spv_load_built_in(spv_reader *r, const spv_pointer *pointer)
 {
-    lw_value parts[SPV_MAX_VECTOR];
+    lw_value parts[4];
     unsigned count = compute_built_in(r, pointer->number, parts);
     if (pointer->index) {
         parts[0] = spv_pick(r, parts, count, pointer->index);
