@@ -5,7 +5,6 @@
 /* clang-format off */
 /* name, revision */
 #define LWVK_INSTANCE_EXTENSIONS(X) \
-    X(KHR_device_group_creation, 1) \
     X(KHR_external_fence_capabilities, 1) \
     X(KHR_external_memory_capabilities, 1) \
     X(KHR_external_semaphore_capabilities, 1) \
@@ -21,7 +20,6 @@
     X(KHR_copy_commands2, 1) \
     X(KHR_dedicated_allocation, 3) \
     X(KHR_descriptor_update_template, 1) \
-    X(KHR_device_group, 4) \
     X(KHR_driver_properties, 1) \
     X(KHR_external_fence, 1) \
     X(KHR_external_memory, 1) \
