@@ -387,7 +387,7 @@ bool lwvk_commands_keep_layout(lwvk_commands *commands, lwvk_set_layout *layout)
 bool lwvk_commands_fail(lwvk_commands *commands);
 bool lwvk_commands_run(const lwvk_commands *commands);
 /* Stands for every command that only a graphics queue has. */
-void lwvk_refuse_graphics_command(VkCommandBuffer commands);
+void lwvk_refuse_graphics_command(VkCommandBuffer handle);
 
 /* ---- Moving bytes (bulk.c) ---- */
 

@@ -31,18 +31,25 @@
     X(KHR_maintenance2, 1) \
     X(KHR_maintenance3, 1) \
     X(KHR_maintenance4, 2) \
+    X(KHR_maintenance9, 1) \
     X(KHR_push_descriptor, 2) \
     X(KHR_relaxed_block_layout, 1) \
     X(KHR_sampler_mirror_clamp_to_edge, 3) \
     X(KHR_shader_atomic_int64, 1) \
+    X(KHR_shader_expect_assume, 1) \
     X(KHR_shader_float16_int8, 1) \
     X(KHR_shader_float_controls, 4) \
+    X(KHR_shader_float_controls2, 1) \
+    X(KHR_shader_fma, 1) \
     X(KHR_shader_integer_dot_product, 1) \
     X(KHR_shader_maximal_reconvergence, 1) \
     X(KHR_shader_non_semantic_info, 1) \
+    X(KHR_shader_quad_control, 1) \
+    X(KHR_shader_relaxed_extended_instruction, 1) \
     X(KHR_shader_subgroup_extended_types, 1) \
     X(KHR_shader_subgroup_rotate, 2) \
     X(KHR_shader_subgroup_uniform_control_flow, 1) \
+    X(KHR_shader_untyped_pointers, 1) \
     X(KHR_spirv_1_4, 1) \
     X(KHR_storage_buffer_storage_class, 1) \
     X(KHR_synchronization2, 1) \
@@ -67,6 +74,9 @@
     X(EXT_shader_atomic_float, 1) \
     X(EXT_shader_atomic_float2, 1) \
     X(EXT_shader_image_atomic_int64, 1) \
+    X(EXT_shader_replicated_composites, 1) \
+    X(EXT_shader_subgroup_ballot, 1) \
+    X(EXT_shader_subgroup_vote, 1) \
     X(EXT_subgroup_size_control, 2) \
     X(EXT_texel_buffer_alignment, 1) \
     X(INTEL_shader_integer_functions2, 1)

@@ -17,6 +17,14 @@ typedef struct all_features {
     VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT image_int64;
     VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT texel_alignment;
     VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL integer_functions;
+    VkPhysicalDeviceShaderExpectAssumeFeaturesKHR expect;
+    VkPhysicalDeviceShaderFloatControls2FeaturesKHR float_controls;
+    VkPhysicalDeviceShaderFmaFeaturesKHR fma;
+    VkPhysicalDeviceShaderQuadControlFeaturesKHR quads;
+    VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR forward;
+    VkPhysicalDeviceShaderUntypedPointersFeaturesKHR untyped;
+    VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT replicated;
+    VkPhysicalDeviceMaintenance9FeaturesKHR maintenance9;
 } all_features;
 
 /* Vulkan 1.3 requires these of every device, but they take effect only on a graphics queue. */
@@ -164,6 +172,32 @@ static const all_features features = {
     .integer_functions = {
         .shaderIntegerFunctions2 = true,
     },
+    .expect = {
+        .shaderExpectAssume = true,
+    },
+    .float_controls = {
+        .shaderFloatControls2 = true,
+    },
+    .fma = {
+        .shaderFmaFloat16 = true,
+        .shaderFmaFloat32 = true,
+        .shaderFmaFloat64 = true,
+    },
+    .quads = {
+        .shaderQuadControl = true,
+    },
+    .forward = {
+        .shaderRelaxedExtendedInstruction = true,
+    },
+    .untyped = {
+        .shaderUntypedPointers = true,
+    },
+    .replicated = {
+        .shaderReplicatedComposites = true,
+    },
+    .maintenance9 = {
+        .maintenance9 = true,
+    },
 };
 /* clang-format on */
 
@@ -223,6 +257,14 @@ static const lwvk_slice slices[] = {
         sparseImageInt64Atomics),
     ONE(TEXEL_BUFFER_ALIGNMENT_FEATURES_EXT, texel_alignment, texelBufferAlignment),
     ONE(SHADER_INTEGER_FUNCTIONS_2_FEATURES_INTEL, integer_functions, shaderIntegerFunctions2),
+    ONE(SHADER_EXPECT_ASSUME_FEATURES_KHR, expect, shaderExpectAssume),
+    ONE(SHADER_FLOAT_CONTROLS_2_FEATURES_KHR, float_controls, shaderFloatControls2),
+    RUN(SHADER_FMA_FEATURES_KHR, fma, shaderFmaFloat16, shaderFmaFloat64),
+    ONE(SHADER_QUAD_CONTROL_FEATURES_KHR, quads, shaderQuadControl),
+    ONE(SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR, forward, shaderRelaxedExtendedInstruction),
+    ONE(SHADER_UNTYPED_POINTERS_FEATURES_KHR, untyped, shaderUntypedPointers),
+    ONE(SHADER_REPLICATED_COMPOSITES_FEATURES_EXT, replicated, shaderReplicatedComposites),
+    ONE(MAINTENANCE_9_FEATURES_KHR, maintenance9, maintenance9),
 };
 
 void lwvk_GetPhysicalDeviceFeatures(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *out)

@@ -62,4 +62,61 @@ LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR, shaderSubg
 LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR, shaderMaximalReconvergence);
 #endif
 
+#ifndef VK_KHR_shader_expect_assume
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_EXPECT_ASSUME_FEATURES_KHR 1000544000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderExpectAssumeFeaturesKHR, shaderExpectAssume);
+#endif
+
+#ifndef VK_KHR_shader_float_controls2
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES_KHR 1000528000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderFloatControls2FeaturesKHR, shaderFloatControls2);
+#endif
+
+#ifndef VK_KHR_shader_fma
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FMA_FEATURES_KHR 1000579000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderFmaFeaturesKHR, shaderFmaFloat16, shaderFmaFloat32,
+                     shaderFmaFloat64);
+#endif
+
+#ifndef VK_KHR_shader_quad_control
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_QUAD_CONTROL_FEATURES_KHR 1000235000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderQuadControlFeaturesKHR, shaderQuadControl);
+#endif
+
+#ifndef VK_KHR_shader_relaxed_extended_instruction
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR 1000558000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR,
+                     shaderRelaxedExtendedInstruction);
+#endif
+
+#ifndef VK_KHR_shader_untyped_pointers
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_UNTYPED_POINTERS_FEATURES_KHR 1000387000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderUntypedPointersFeaturesKHR, shaderUntypedPointers);
+#endif
+
+#ifndef VK_EXT_shader_replicated_composites
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_REPLICATED_COMPOSITES_FEATURES_EXT 1000564000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT, shaderReplicatedComposites);
+#endif
+
+#ifndef VK_KHR_maintenance9
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_9_FEATURES_KHR 1000584000
+LWVK_FEATURES_STRUCT(VkPhysicalDeviceMaintenance9FeaturesKHR, maintenance9);
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_9_PROPERTIES_KHR 1000584001
+#define VK_STRUCTURE_TYPE_QUEUE_FAMILY_OWNERSHIP_TRANSFER_PROPERTIES_KHR 1000584002
+
+typedef struct VkPhysicalDeviceMaintenance9PropertiesKHR {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 image2DViewOf3DSparse;
+    uint32_t defaultVertexAttributeValue;
+} VkPhysicalDeviceMaintenance9PropertiesKHR;
+
+typedef struct VkQueueFamilyOwnershipTransferPropertiesKHR {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t optimalImageTransferToQueueFamilies;
+} VkQueueFamilyOwnershipTransferPropertiesKHR;
+#endif
+
 #endif

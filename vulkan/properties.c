@@ -12,6 +12,7 @@ typedef struct all_properties {
     VkPhysicalDevicePushDescriptorPropertiesKHR push;
     VkPhysicalDeviceExternalMemoryHostPropertiesEXT host;
     VkPhysicalDeviceRobustness2PropertiesEXT robustness;
+    VkPhysicalDeviceMaintenance9PropertiesKHR maintenance9;
 } all_properties;
 
 /* clang-format off */
@@ -40,9 +41,14 @@ static const all_properties fixed = {
         .shaderDenormPreserveFloat16 = true,
         .shaderDenormPreserveFloat32 = true,
         .shaderDenormPreserveFloat64 = true,
+        .shaderDenormFlushToZeroFloat16 = true,
+        .shaderDenormFlushToZeroFloat32 = true,
+        .shaderDenormFlushToZeroFloat64 = true,
         .shaderRoundingModeRTEFloat16 = true,
         .shaderRoundingModeRTEFloat32 = true,
         .shaderRoundingModeRTEFloat64 = true,
+        .shaderRoundingModeRTZFloat16 = true,
+        .shaderRoundingModeRTZFloat32 = true,
         .maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX,
         .robustBufferAccessUpdateAfterBind = true,
         .maxPerStageDescriptorUpdateAfterBindSamplers = LWVK_MAX_DESCRIPTORS,
@@ -123,6 +129,7 @@ static const lwvk_slice slices[] = {
         uniformTexelBufferOffsetSingleTexelAlignment),
     ONE(MAINTENANCE_4_PROPERTIES, v13, maxBufferSize),
     ONE(COOPERATIVE_MATRIX_PROPERTIES_KHR, matrix, cooperativeMatrixSupportedStages),
+    RUN(MAINTENANCE_9_PROPERTIES_KHR, maintenance9, image2DViewOf3DSparse, defaultVertexAttributeValue),
     ONE(PUSH_DESCRIPTOR_PROPERTIES_KHR, push, maxPushDescriptors),
     ONE(EXTERNAL_MEMORY_HOST_PROPERTIES_EXT, host, minImportedHostPointerAlignment),
     RUN(ROBUSTNESS_2_PROPERTIES_EXT, robustness, robustStorageBufferAccessSizeAlignment,
@@ -180,6 +187,10 @@ void lwvk_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uin
                                                   VkQueueFamilyProperties2 *out)
 {
     lwvk_GetPhysicalDeviceQueueFamilyProperties(physical, count, out ? &out->queueFamilyProperties : NULL);
+    VkQueueFamilyOwnershipTransferPropertiesKHR *transfers =
+        out && *count ? LWVK_FIND(out->pNext, QUEUE_FAMILY_OWNERSHIP_TRANSFER_PROPERTIES_KHR) : NULL;
+    if (transfers)
+        transfers->optimalImageTransferToQueueFamilies = 1;
 }
 
 VkResult lwvk_GetPhysicalDeviceCooperativeMatrixPropertiesKHR(VkPhysicalDevice physical, uint32_t *count,

@@ -60,7 +60,8 @@ def main() -> None:
             verdicts.add(
                 f"{vulkan} on {pixels}",
                 our_error <= their_error + SLACK,
-                f"mean error {our_error:.2f}, lavapipe's {their_error:.2f}; at most {np.abs(ours - theirs).max():.0f} apart",
+                f"mean error {our_error:.2f}, lavapipe's {their_error:.2f}; "
+                f"at most {np.abs(ours - theirs).max():.0f} apart",
             )
     verdicts.exit()
 
