@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct layout {
-    size_t offsets[MAX_FIELDS], stride;
+    size_t offsets[MAX_FIELDS], stride, alignment;
 } layout;
 
 static size_t round_up(size_t size, size_t unit)
@@ -16,23 +16,32 @@ static size_t round_up(size_t size, size_t unit)
 
 static layout layout_of(const memory *m)
 {
-    layout l = {0};
-    size_t widest = 1;
+    layout l = {.alignment = 1};
     for (uint32_t field = 0; field < m->field_count; field++) {
         type t = m->fields[field];
         size_t bytes = scalar_bits(t.scalar) / 8;
         size_t alignment = m->scalar_layout ? bytes : bytes * (t.count == 3 ? 4 : t.count);
         l.offsets[field] = round_up(l.stride, alignment);
         l.stride = l.offsets[field] + bytes * t.count;
-        widest = alignment > widest ? alignment : widest;
+        l.alignment = alignment > l.alignment ? alignment : l.alignment;
     }
-    l.stride = round_up(l.stride, widest);
+    l.stride = round_up(l.stride, l.alignment);
     return l;
 }
 
 size_t buffer_size(const memory *m)
 {
     return layout_of(m).stride * m->length;
+}
+
+size_t buffer_alignment(const memory *m)
+{
+    return layout_of(m).alignment;
+}
+
+size_t part_size(const memory *m)
+{
+    return layout_of(m).stride * m->part;
 }
 
 /* Floats here are exact and normal at every width. */

@@ -20,6 +20,7 @@ typedef enum feature {
     WITH_PRIVATE_ARRAYS = 1 << 7,
     WITH_RETURNS = 1 << 8,
     WITH_RELAY = 1 << 9,
+    WITH_ADDRESSES = 1 << 10,
 } feature;
 
 /* The push constants. The first three are below ten. */
@@ -95,11 +96,23 @@ void emit_observation(generator *g, variable *v);
 void emit_digest(generator *g);
 void emit_statements(generator *g, uint32_t count);
 
-/* generate_memory.c */
+/* generate_arrays.c */
 void declare_memories(generator *g);
+
+/* generate_accesses.c */
 void emit_memory_setup(generator *g);
 expression *any_load(generator *g);
 void emit_memory_statement(generator *g);
+const memory *any_memory(generator *g, bool writable);
+expression *element_of(generator *g, const memory *m, uint32_t field, expression *index);
+expression *any_field_at(generator *g, const memory *m, expression *index);
+expression *index_into(generator *g, const memory *m);
+/* The invocation's number among the memory's owners, and the index of an element that it owns. */
+expression *own_number(generator *g, const memory *m);
+expression *own_index(generator *g, const memory *m);
+void emit_new_slot(generator *g, const memory *m);
+
+/* generate_sharing.c */
 void emit_atomic(generator *g);
 void emit_cooperation(generator *g);
 

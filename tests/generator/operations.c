@@ -63,6 +63,12 @@ static uint64_t compute_on_word(operation op, scalar s, const number *in)
     case OP_HIGHEST_BIT:
         bits = in[0].i < 0 ? ~bits : bits;
         return bits ? 31U - (uint64_t)__builtin_clz(bits) : UINT64_MAX;
+    case OP_MULTIPLY_HIGH:
+        return in[0].u * in[1].u >> 32;
+    case OP_CARRY:
+        return ((uint64_t)bits + (uint32_t)in[1].u) >> 32;
+    case OP_THROUGH_UNORM:
+        return bits;
     case OP_REVERSE_BITS: {
         uint32_t reversed = 0;
         for (uint32_t i = 0; i < 32; i++)
@@ -122,6 +128,8 @@ static double compute_float(operation op, const number *in)
     case OP_NEGATE:   return -a;
     case OP_ABS:      return fabs(a);
     case OP_SIGN:     return (a > 0) - (a < 0);
+    case OP_HALVE:    return a / 2;
+    case OP_STEP:     return b >= a;
     case OP_FLOOR:    return floor(a);
     case OP_CEIL:     return ceil(a);
     case OP_TRUNCATE: return trunc(a);

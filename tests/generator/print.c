@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "tests/generator/buffers.h"
 #include "tests/generator/printer.h"
 
 static void print_variables(printer *w, const function *owner)
@@ -50,11 +51,23 @@ static void print_element_type(printer *w, const memory *m)
 static void print_buffer(printer *w, const memory *m, uint32_t binding)
 {
     const char *access = w->p->fences_buffers ? "coherent " : "";
-    fprintf(w->out, "layout(binding = %u, %s) %s%sbuffer B%u { ", binding,
-            m->scalar_layout ? "scalar" : "std430", m->readonly ? "readonly " : access,
-            m->restricted ? "restrict " : "", binding);
+    if (m->reach == REACH_ADDRESSES)
+        fprintf(w->out, "layout(buffer_reference, buffer_reference_align = %zu", buffer_alignment(m));
+    else
+        fprintf(w->out, "layout(binding = %u", binding);
+    fprintf(w->out, ", %s) %s%sbuffer B%u { ", m->scalar_layout ? "scalar" : "std430",
+            m->readonly ? "readonly " : access, m->restricted ? "restrict " : "", binding);
     print_element_type(w, m);
-    fprintf(w->out, " m%u[]; };\n", binding);
+    if (m->reach == REACH_DIRECT) {
+        fprintf(w->out, " m%u[]; };\n", binding);
+        return;
+    }
+    if (m->reach == REACH_ADDRESSES)
+        fprintf(w->out, " at[]; };\n#define m%u(i) B%u(i < %uu ? low : high)", binding, binding, m->part);
+    else
+        fprintf(w->out, " at[]; } parts%u[2];\n#define m%u(i) parts%u[nonuniformEXT(uint(i >= %uu))]",
+                binding, binding, binding, m->part);
+    fprintf(w->out, ".at[i < %uu ? i : i - %uu]\n", m->part, m->part);
 }
 
 static void print_table_contents(printer *w, const memory *m)
@@ -91,6 +104,11 @@ static void print_memory(printer *w, const memory *m)
     if (m->space != SPACE_PRIVATE)
         fputs(m->space == SPACE_SHARED ? "shared " : "const ", w->out);
     print_element_type(w, m);
+    if (m->reach == REACH_ROWS) {
+        fprintf(w->out, " rows%u[%u][%u];\n#define m%u(i) rows%u[i / %uu][i %% %uu]\n", m->id,
+                m->length / m->part, m->part, m->id, m->id, m->part, m->part);
+        return;
+    }
     fprintf(w->out, " m%u[%u]", m->id, m->length);
     if (m->space == SPACE_TABLE)
         print_table_contents(w, m);
@@ -100,7 +118,7 @@ static void print_memory(printer *w, const memory *m)
 static void print_preamble(printer *w)
 {
     static const char *const general[] = {"shader_explicit_arithmetic_types", "scalar_block_layout",
-                                          "shader_atomic_int64"};
+                                          "shader_atomic_int64", "buffer_reference", "nonuniform_qualifier"};
     static const char *const subgroup_parts[] = {"arithmetic", "ballot",  "clustered",
                                                  "vote",       "shuffle", "shuffle_relative"};
     static const char *const subgroup_types[] = {"int8", "int16", "int64", "float16"};
@@ -114,9 +132,17 @@ static void print_preamble(printer *w)
         fprintf(w->out, "#extension GL_EXT_shader_subgroup_extended_types_%s : require\n", subgroup_types[i]);
     fprintf(w->out, "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n", p->size[0],
             p->size[1], p->size[2]);
-    fputs("layout(push_constant) uniform Push { uint p0, p1, p2, p3, p4, p5, p6, p7; };\n", w->out);
+    fputs(
+        "layout(push_constant) uniform Push { uint p0, p1, p2, p3, p4, p5, p6, p7; uint64_t low, high; };\n",
+        w->out);
     if (p->ledger && w->used.memories[p->ledger->id])
         fputs("uint spread(uint x) { return (x ^ x >> 7) * 2654435761u; }\n", w->out);
+    if (w->used.operations[OP_MULTIPLY_HIGH])
+        fputs("uint top(uint a, uint b) { uint h, l; umulExtended(a, b, h, l); return h; }\n"
+              "int top(int a, int b) { int h, l; imulExtended(a, b, h, l); return h; }\n",
+              w->out);
+    if (w->used.operations[OP_CARRY])
+        fputs("uint carry(uint a, uint b) { uint over; uaddCarry(a, b, over); return over; }\n", w->out);
     if (p->subgroup_size)
         fputs("bool is_active(uint lane) { uvec4 on = subgroupBallot(true); "
               "return lane < gl_SubgroupSize && subgroupBallotBitExtract(on, lane); }\n",

@@ -89,12 +89,15 @@ static void print_expression(printer *w, const expression *e)
         break;
     case EXPRESSION_LOAD:
         fprintf(w->out, "m%u", e->memory->id + (e->through_alias ? MAX_MEMORIES : 0));
-        print_format(w, "[$0]", e->type, e->operands);
+        print_format(w, e->memory->reach == REACH_DIRECT ? "[$0]" : "(uint($0))", e->type, e->operands);
         if (e->memory->field_count > 1)
             fprintf(w->out, ".f%u", e->which);
         break;
     case EXPRESSION_LENGTH:
-        fprintf(w->out, "uint(m%u.length())", e->memory->id);
+        if (e->memory->reach == REACH_DIRECT)
+            fprintf(w->out, "uint(m%u.length())", e->memory->id);
+        else
+            fprintf(w->out, "%uu", e->memory->length);
         break;
     case EXPRESSION_CONVERT:
     case EXPRESSION_COMPOSE:

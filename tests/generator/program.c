@@ -28,6 +28,8 @@ static void use_expression(const program *p, const expression *e, usage *out)
     out->expressions[e - p->expressions] = true;
     if (e->variable)
         out->variables[e->variable->id] = true;
+    if (e->kind == EXPRESSION_OPERATION)
+        out->operations[e->operation] = true;
     if (e->memory)
         out->memories[e->memory->id] = true;
     for (uint32_t i = 0; i < MAX_OPERANDS; i++)

@@ -58,12 +58,22 @@ typedef struct variable {
 
 typedef enum space { SPACE_BUFFER, SPACE_SHARED, SPACE_PRIVATE, SPACE_TABLE } space;
 
+/* How the shader gets at an element. All but the first cut the array into parts of `memory.part` elements. */
+typedef enum reach {
+    REACH_DIRECT,
+    REACH_ROWS,        /* an array of arrays */
+    REACH_DESCRIPTORS, /* two descriptors, of which each invocation picks one */
+    REACH_ADDRESSES,   /* two device addresses, after the words of the push constants */
+} reach;
+
 /* An array of vectors or of structs. Each scalar in it is a cell. */
 typedef struct memory {
     space space;
     uint32_t id; /* also a buffer's binding */
     type fields[MAX_FIELDS];
     uint32_t field_count, length;
+    reach reach;
+    uint32_t part;
     bool readonly, restricted, scalar_layout;
     bool aliased;    /* bound a second time, at id + MAX_MEMORIES */
     number *initial; /* buffers and tables */
@@ -201,7 +211,7 @@ typedef struct program {
 /* What main reaches. */
 typedef struct usage {
     bool functions[MAX_FUNCTIONS], memories[MAX_MEMORIES], variables[MAX_VARIABLES];
-    bool statements[MAX_STATEMENTS], expressions[MAX_EXPRESSIONS];
+    bool statements[MAX_STATEMENTS], expressions[MAX_EXPRESSIONS], operations[OPERATION_COUNT];
 } usage;
 
 /* Zeroed memory; ends the process if there is none. */

@@ -22,6 +22,21 @@ static void print_data(FILE *out, const char *name, const memory *m, const numbe
     free(bytes);
 }
 
+static void print_binding(FILE *out, const memory *m)
+{
+    for (uint32_t alias = 0; m->reach == REACH_DIRECT && alias <= m->aliased; alias++)
+        fprintf(out, "  BIND BUFFER m%u AS storage DESCRIPTOR_SET 0 BINDING %u\n", m->id,
+                m->id + alias * MAX_MEMORIES);
+    if (m->reach == REACH_DESCRIPTORS)
+        fprintf(out,
+                "  BIND BUFFER_ARRAY m%u m%u AS storage DESCRIPTOR_SET 0 BINDING %u "
+                "DESCRIPTOR_OFFSET 0 %zu DESCRIPTOR_RANGE %zu %zu\n",
+                m->id, m->id, m->id, part_size(m), part_size(m), buffer_size(m) - part_size(m));
+    if (m->reach == REACH_ADDRESSES)
+        fprintf(out, "  # `low` and `high` point to m%u and %zu bytes into it, which a script cannot say.\n",
+                m->id, part_size(m));
+}
+
 static void print_job(FILE *out, const program *p, const outcome *expected)
 {
     usage used;
@@ -35,7 +50,7 @@ static void print_job(FILE *out, const program *p, const outcome *expected)
     fputs("BUFFER push DATA_TYPE uint32 DATA", out);
     for (uint32_t i = 0; i < PUSH_WORDS; i++)
         fprintf(out, " %u", p->push[i]);
-    fputs(" END\n", out);
+    fputs(" 0 0 0 0 END\n", out);
     for (uint32_t i = 0; i < count; i++) {
         print_data(out, "m", buffers[i], buffers[i]->initial);
         if (!buffers[i]->readonly)
@@ -43,9 +58,7 @@ static void print_job(FILE *out, const program *p, const outcome *expected)
     }
     fputs("\nPIPELINE compute pipeline\n  ATTACH shader\n  BIND BUFFER push AS push_constant\n", out);
     for (uint32_t i = 0; i < count; i++)
-        for (uint32_t alias = 0; alias <= buffers[i]->aliased; alias++)
-            fprintf(out, "  BIND BUFFER m%u AS storage DESCRIPTOR_SET 0 BINDING %u\n", buffers[i]->id,
-                    buffers[i]->id + alias * MAX_MEMORIES);
+        print_binding(out, buffers[i]);
     fprintf(out, "END\n\nRUN pipeline %u %u %u\n", p->groups[0], p->groups[1], p->groups[2]);
     for (uint32_t i = 0; i < count; i++)
         if (!buffers[i]->readonly)

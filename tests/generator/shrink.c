@@ -147,6 +147,8 @@ static void shrink_launch(shrinker *k)
     TRY(k, k->p->optimized, false);
     TRY(k, k->p->fences_buffers, false);
     try_without_base_group(k);
+    for (uint32_t i = 0; i < k->p->memory_count; i++)
+        TRY(k, k->p->memories[i].reach, REACH_DIRECT);
     for (uint32_t axis = 0; axis < 3; axis++)
         if (!TRY(k, k->p->groups[axis], 1))
             TRY(k, k->p->groups[axis], (k->p->groups[axis] + 1) / 2);
@@ -176,6 +178,7 @@ static void shrink_passes(shrinker *k)
 void shrink(failure *f)
 {
     shrinker k = {f, f->program, false};
+    f->how.impatient = f->report.verdict == VERDICT_HUNG;
     /* The plain mode has less in it that could be at fault. */
     TRY(&k, f->how.plain, true);
     do {

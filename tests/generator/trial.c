@@ -14,7 +14,7 @@
 #include "tests/generator/buffers.h"
 #include "tests/generator/print.h"
 
-enum { CPU_SECONDS = 30, WALL_SECONDS = 600, BUFFER_ALIGNMENT = 16 };
+enum { CPU_SECONDS = 20, IMPATIENT_SECONDS = 1, WALL_SECONDS = 600, BUFFER_ALIGNMENT = 16 };
 
 static shaderc_compilation_result_t translate(const program *p, bool as_text)
 {
@@ -104,22 +104,49 @@ typedef struct trial {
     const setting *how;
 } trial;
 
-static verdict dispatch_and_compare(const trial *t, lw_kernel *kernel, report *out)
+typedef struct inputs {
+    lw_binding bindings[2 * MAX_MEMORIES];
+    uint32_t binding_count;
+    lw_descriptor parts[MAX_MEMORIES][2];
+    struct {
+        uint32_t words[PUSH_WORDS];
+        uint64_t addresses[2];
+    } push;
+} inputs;
+
+static void bind_buffer(lw_context *context, const memory *m, fenced buffer, inputs *in)
+{
+    lw_descriptor *parts = in->parts[m->id];
+    parts[0] =
+        (lw_descriptor){.data = buffer.data, .size = m->reach == REACH_DIRECT ? buffer.size : part_size(m)};
+    parts[1] = (lw_descriptor){.data = buffer.data + parts[0].size, .size = buffer.size - parts[0].size};
+    for (uint32_t i = 0; i < 2 && m->reach == REACH_ADDRESSES; i++)
+        if (lw_address_create(context, parts[i].data, parts[i].size, &in->push.addresses[i]) != LW_OK)
+            abort();
+    for (uint32_t alias = 0; alias <= m->aliased; alias++)
+        in->bindings[in->binding_count++] = (lw_binding){.binding = m->id + alias * MAX_MEMORIES,
+                                                         .array = parts,
+                                                         .count = m->reach == REACH_DIRECT ? 1 : 2};
+}
+
+static verdict dispatch_and_compare(const trial *t, lw_context *context, lw_kernel *kernel, report *out)
 {
     const program *p = t->program;
     fenced buffers[MAX_MEMORIES] = {0};
-    lw_binding bindings[2 * MAX_MEMORIES];
-    lw_dispatch_params params = {.bindings = bindings, .push = p->push, .push_size = sizeof p->push};
-    memcpy(params.groups, p->groups, sizeof params.groups);
-    memcpy(params.base_group, p->base_group, sizeof params.base_group);
+    inputs in = {0};
+    memcpy(in.push.words, p->push, sizeof p->push);
     for (uint32_t i = 0; i < p->memory_count; i++) {
         if (p->memories[i].space != SPACE_BUFFER)
             continue;
         buffers[i] = place_buffer(&p->memories[i], (p->seed + i) % 4 != 0);
-        for (uint32_t alias = 0; alias <= p->memories[i].aliased; alias++)
-            bindings[params.binding_count++] = (lw_binding){
-                .binding = i + alias * MAX_MEMORIES, .data = buffers[i].data, .size = buffers[i].size};
+        bind_buffer(context, &p->memories[i], buffers[i], &in);
     }
+    lw_dispatch_params params = {.bindings = in.bindings,
+                                 .binding_count = in.binding_count,
+                                 .push = &in.push,
+                                 .push_size = sizeof in.push};
+    memcpy(params.groups, p->groups, sizeof params.groups);
+    memcpy(params.base_group, p->base_group, sizeof params.base_group);
     if (lw_dispatch(kernel, &params) != LW_OK)
         return VERDICT_REFUSED;
     /* The digests come first among the buffers, and say least about what went wrong. */
@@ -155,7 +182,7 @@ static void compile_and_run(const trial *t, report *out)
     if (lw_context_create(&machine, &context) == LW_OK &&
         lw_kernel_create(context, &params, &kernel) == LW_OK) {
         snprintf(out->why, sizeof out->why, "while running");
-        out->verdict = dispatch_and_compare(t, kernel, out);
+        out->verdict = dispatch_and_compare(t, context, kernel, out);
     }
     if (out->verdict == VERDICT_REFUSED)
         snprintf(out->why, sizeof out->why, "%s", lw_last_error());
@@ -169,7 +196,8 @@ static report in_child(void (*job)(const trial *, report *), const trial *t)
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
-        setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
+        rlim_t seconds = t->how && t->how->impatient ? IMPATIENT_SECONDS : CPU_SECONDS;
+        setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         alarm(WALL_SECONDS);
         job(t, shared);

@@ -10,6 +10,7 @@ typedef struct setting {
     bool plain;
     uint32_t gang_width, threads; /* a width of 0 leaves the choice to the compiler */
     const char *cpu;              /* NULL for the host's best */
+    bool impatient;               /* gives up sooner, for the many runs that shrink an endless loop */
     bool some_passes;             /* only those of `passes` */
     char passes[PASS_LIST_SIZE];
 } setting;

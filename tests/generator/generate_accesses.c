@@ -1,119 +1,19 @@
-/* Arrays in every space, and the ways in which shaders read, write and share them. */
+/* Loads and stores, at the kinds of index that shaders use. */
 #include "tests/generator/generator.h"
 
-static memory *new_memory(generator *g, space where, uint32_t length, type element)
-{
-    memory *m = &g->p->memories[g->p->memory_count];
-    *m = (memory){.space = where, .id = g->p->memory_count++, .length = length, .field_count = 1};
-    m->fields[0] = element;
-    return m;
-}
-
-static void fill_with_noise(generator *g, memory *m)
-{
-    m->initial = allocate(cell_of(m, m->length, 0), sizeof(number));
-    number *next = m->initial;
-    for (uint32_t element = 0; element < m->length; element++)
-        for (uint32_t field = 0; field < m->field_count; field++)
-            for (uint32_t c = 0; c < m->fields[field].count; c++)
-                *next++ = any_number(g, m->fields[field].scalar);
-}
-
-static memory *word_buffer(generator *g, uint32_t length)
-{
-    memory *m = new_memory(g, SPACE_BUFFER, length, ONE(U32));
-    m->initial = allocate(length, sizeof(number));
-    return m;
-}
-
-static memory *data_memory(generator *g, space where, uint32_t length, bool readonly)
-{
-    memory *m = new_memory(g, where, length, any_type(g));
-    /* Shared memory is scarce. */
-    bool large = where == SPACE_SHARED && length > 128;
-    if (large && length > 256)
-        m->fields[0].count = 1;
-    while (has(g, WITH_STRUCTS) && !large && m->field_count < MAX_FIELDS && chance(g, 60))
-        m->fields[m->field_count++] = any_type(g);
-    m->readonly = readonly;
-    m->scalar_layout = chance(g, 40);
-    m->aliased = where == SPACE_BUFFER && !readonly && !g->p->portable && chance(g, 15);
-    m->restricted = !m->aliased && chance(g, 25);
-    if (where == SPACE_BUFFER || where == SPACE_TABLE)
-        fill_with_noise(g, m);
-    g->usable[g->usable_count++] = m;
-    return m;
-}
-
-/* Often just enough for its owners; else a little more, or a little less. */
-static void owned_memory(generator *g, space where, uint32_t owners)
-{
-    uint32_t rows = PICK(g, 1, 1, 1, 2, 2, 3, 4, 5, 8);
-    while (where == SPACE_SHARED && rows > 1 && owners * rows > 512)
-        rows /= 2;
-    uint32_t length = owners * rows;
-    if (chance(g, 25))
-        length += below(g, 9);
-    else if (!g->p->portable && where == SPACE_BUFFER && chance(g, 25))
-        length -= below(g, length < 40 ? length : 40);
-    const memory *m = data_memory(g, where, length, false);
-    g->owned[m->id] = (ownership){.rows = rows, .owners = owners, .interleaved = chance(g, 40)};
-}
-
-/* Mostly consecutive, to tempt the compiler's guesses. */
-static const memory *index_buffer(generator *g)
-{
-    memory *m = word_buffer(g, g->invocations + 8);
-    m->readonly = true;
-    uint32_t noise = PICK(g, 0, 3, 3, 20, 100);
-    for (uint32_t i = 0; i < m->length; i++)
-        m->initial[i].u = chance(g, noise) ? below(g, m->length + 2) : i;
-    return m;
-}
-
-void declare_memories(generator *g)
-{
-    program *p = g->p;
-    g->digests = word_buffer(g, g->invocations);
-    g->indices = index_buffer(g);
-    for (uint32_t left = 1 + below(g, 2); left > 0; left--) {
-        uint32_t length = g->invocations * PICK(g, 1, 1, 2, 4, 5);
-        data_memory(g, SPACE_BUFFER, length + PICK(g, 0, 0, 1, 3, 17, 64), true);
-    }
-    for (uint32_t left = 1 + below(g, 2); left > 0; left--)
-        owned_memory(g, SPACE_BUFFER, g->invocations);
-    for (uint32_t left = has(g, WITH_BARRIERS) ? 1 + below(g, 2) : 0; left > 0; left--)
-        owned_memory(g, SPACE_SHARED, group_invocations(p));
-    if (has(g, WITH_PRIVATE_ARRAYS)) {
-        data_memory(g, SPACE_PRIVATE, PICK(g, 1, 2, 3, 4, 4, 5, 8, 16, 40), false);
-        data_memory(g, SPACE_TABLE, PICK(g, 2, 3, 4, 7, 8, 16, 17, 33), true);
-    }
-    if (has(g, WITH_ATOMICS)) {
-        p->ledger = word_buffer(g, 1);
-        scalar s = PICK(g, U32, U32, I32, I32, U64, I64);
-        memory *counters = new_memory(g, SPACE_BUFFER, PICK(g, 1, 4, 7, 64), ONE(s));
-        counters->field_count = MAX_FIELDS;
-        counters->fields[1] = counters->fields[2] = ONE(s);
-        fill_with_noise(g, counters);
-        g->counters = counters;
-    }
-    if (has(g, WITH_RELAY))
-        p->relay = word_buffer(g, g->invocations / group_invocations(p));
-}
-
-static expression *element_of(generator *g, const memory *m, uint32_t field, expression *index)
+expression *element_of(generator *g, const memory *m, uint32_t field, expression *index)
 {
     expression *e = load_of(g->p, m, field, index);
     e->through_alias = m->aliased && chance(g, 50);
     return e;
 }
 
-static expression *any_field_at(generator *g, const memory *m, expression *index)
+expression *any_field_at(generator *g, const memory *m, expression *index)
 {
     return element_of(g, m, below(g, m->field_count), index);
 }
 
-static expression *own_number(generator *g, const memory *m)
+expression *own_number(generator *g, const memory *m)
 {
     return m->space == SPACE_SHARED ? builtin_of(g->p, BUILTIN_LOCAL_INDEX, 0) : read_of(g->p, g->id);
 }
@@ -143,7 +43,7 @@ static expression *permutation(generator *g, const memory *m, uint32_t count)
     }
 }
 
-static void emit_new_slot(generator *g, const memory *m)
+void emit_new_slot(generator *g, const memory *m)
 {
     const ownership *o = &g->owned[m->id];
     expression *slot = permutation(g, m, o->owners);
@@ -162,7 +62,7 @@ static expression *own_row(generator *g, const memory *m, expression *row)
                   o->interleaved ? binary(p, OP_MULTIPLY, row, word(p, o->owners)) : row);
 }
 
-static expression *own_index(generator *g, const memory *m)
+expression *own_index(generator *g, const memory *m)
 {
     program *p = g->p;
     uint32_t rows = g->owned[m->id].rows;
@@ -204,7 +104,7 @@ static expression *fitted(generator *g, const memory *m, expression *index)
     }
 }
 
-static expression *index_into(generator *g, const memory *m)
+expression *index_into(generator *g, const memory *m)
 {
     uint32_t choice = below(g, 20);
     if (choice < (m->length < 16 ? 5 : 1))
@@ -217,7 +117,7 @@ static expression *index_into(generator *g, const memory *m)
     return fitted(g, m, any_index(g, below(g, 3)));
 }
 
-static const memory *any_memory(generator *g, bool writable)
+const memory *any_memory(generator *g, bool writable)
 {
     const memory *m;
     do
@@ -344,104 +244,4 @@ void emit_memory_statement(generator *g)
         emit_lone_store(g, m);
     else
         emit_store(g, any_field_at(g, m, owned && choice > 7 ? own_index(g, m) : index_into(g, m)));
-}
-
-void emit_atomic(generator *g)
-{
-    static const operation by_field[MAX_FIELDS][3] = {
-        {OP_ADD, OP_ADD, OP_ADD}, {OP_MIN, OP_MAX, OP_MAX}, {OP_AND, OP_OR, OP_XOR}};
-    const memory *m = any_memory(g, true);
-    type t = m->fields[0];
-    bool fits = m->space != SPACE_PRIVATE && (same_type(t, ONE(U32)) || same_type(t, ONE(I32)));
-    bool own = fits && chance(g, 40);
-    m = own || (fits && m->space == SPACE_SHARED) ? m : g->counters;
-    /* Each field of the counters keeps to one kind of atomic, since only those commute. */
-    uint32_t kind = below(g, MAX_FIELDS);
-    statement *s = emit(g, STATEMENT_ATOMIC);
-    s->operation = by_field[kind][g->p->seed % 3];
-    s->extra = element_of(g, m, m == g->counters ? kind : 0, own ? own_index(g, m) : index_into(g, m));
-    s->value =
-        chance(g, 30) ? constant_of(g->p, s->extra->type, 1) : any_value(g, s->extra->type, below(g, 2));
-    s->checked = !own && (g->p->seed / 3 + kind) % 2;
-    if (own)
-        s->target = read_of(g->p, new_variable(g, t, ROLE_DATA));
-}
-
-static expression *lane_plus(generator *g, operation op, variable *by)
-{
-    return binary(g->p, op, builtin_of(g->p, BUILTIN_LOCAL_INDEX, 0), read_of(g->p, by));
-}
-
-static expression *own_element(generator *g, const memory *m)
-{
-    return load_of(g->p, m, 0, own_number(g, m));
-}
-
-static void emit_tree_reduction(generator *g, const memory *m)
-{
-    program *p = g->p;
-    operation op = PICK(g, OP_ADD, OP_ADD, OP_MAX);
-    variable *reach = emit_variable(g, ROLE_UNIFORM, word(p, group_invocations(p) / 2));
-    place outer = open_loop(g, reach, binary(p, OP_GREATER, read_of(p, reach), word(p, 0)),
-                            binary(p, OP_SHIFT_RIGHT, read_of(p, reach), word(p, 1)), true);
-    place loop = open_if(g, lane_plus(g, OP_LESS, reach), false);
-    emit_assign(g, own_element(g, m),
-                binary(p, op, own_element(g, m), load_of(p, m, 0, lane_plus(g, OP_ADD, reach))));
-    if (chance(g, 25))
-        emit_statements(g, 1);
-    g->at = loop;
-    emit(g, STATEMENT_BARRIER);
-    g->at = outer;
-    emit_variable(g, ROLE_DATA, load_of(p, m, 0, word(p, 0)));
-}
-
-static void emit_doubling_scan(generator *g, const memory *m)
-{
-    program *p = g->p;
-    variable *sum = emit_variable(g, ROLE_DATA, own_element(g, m));
-    variable *reach = emit_variable(g, ROLE_UNIFORM, word(p, 1));
-    place outer = open_loop(g, reach, binary(p, OP_LESS, read_of(p, reach), word(p, group_invocations(p))),
-                            binary(p, OP_SHIFT_LEFT, read_of(p, reach), word(p, 1)), true);
-    place loop = open_if(g, lane_plus(g, OP_GREATER_EQUAL, reach), false);
-    emit_assign(g, read_of(p, sum),
-                binary(p, OP_ADD, read_of(p, sum), load_of(p, m, 0, lane_plus(g, OP_SUBTRACT, reach))));
-    g->at = loop;
-    emit(g, STATEMENT_BARRIER);
-    emit_assign(g, own_element(g, m), read_of(p, sum));
-    emit(g, STATEMENT_BARRIER);
-    g->at = outer;
-}
-
-/* Each writes its own element, and after a barrier reads another's. */
-static void emit_exchange(generator *g, const memory *m)
-{
-    bool shared = m->space == SPACE_SHARED;
-    if (shared && chance(g, 30))
-        emit_new_slot(g, m);
-    expression *target = any_field_at(g, m, own_index(g, m));
-    variable *sent = emit_variable(g, ROLE_DATA, any_value(g, target->type, 1));
-    emit(g, STATEMENT_BARRIER);
-    emit_assign(g, target, read_of(g->p, sent));
-    emit(g, STATEMENT_BARRIER);
-    expression *neighbour = binary(g->p, OP_XOR, own_index(g, m), word(g->p, 1));
-    emit_variable(g, ROLE_DATA, element_of(g, m, target->which, shared ? index_into(g, m) : neighbour));
-}
-
-void emit_cooperation(generator *g)
-{
-    const memory *m;
-    bool buffer = g->p->fences_buffers && chance(g, 15);
-    do
-        m = any_memory(g, true);
-    while (m->space != (buffer ? SPACE_BUFFER : SPACE_SHARED));
-    uint32_t choice = buffer ? 0 : below(g, 10);
-    if (choice < 5) {
-        emit_exchange(g, m);
-        return;
-    }
-    emit(g, STATEMENT_BARRIER);
-    if (choice < 7)
-        emit_tree_reduction(g, m);
-    else if (choice == 7)
-        emit_doubling_scan(g, m);
 }
