@@ -143,7 +143,8 @@ class Driver:
 
 
 def installed_peers() -> list[Path]:
-    folders = [BUILD / "clients/env/share/vulkan/icd.d", Path("/usr/share/vulkan/icd.d")]
+    clients = Path(os.environ.get("LANEWISE_CLIENTS", BUILD / "clients"))
+    folders = [clients / "lavapipe/share/vulkan/icd.d", Path("/usr/share/vulkan/icd.d")]
     patterns = (f"lvp_icd.{os.uname().machine}.json", "lvp_icd.json", "*swiftshader*.json")
     return [
         manifest for folder in folders for pattern in patterns for manifest in sorted(folder.glob(pattern))
