@@ -172,6 +172,8 @@ ENTRY(UpdateDescriptorSets, DEVICE, CORE)
 ENTRY(WaitForFences, DEVICE, CORE)
 ENTRY(WaitSemaphores, DEVICE, CORE)
 
+ENTRY(MapMemory2KHR, DEVICE, KHR_map_memory2)
+ENTRY(UnmapMemory2KHR, DEVICE, KHR_map_memory2)
 ENTRY(CmdPushDescriptorSetKHR, DEVICE, KHR_push_descriptor)
 ENTRY(CmdPushDescriptorSetWithTemplateKHR, DEVICE, KHR_push_descriptor)
 ENTRY(SetDebugUtilsObjectNameEXT, DEVICE, EXT_debug_utils)

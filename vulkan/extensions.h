@@ -32,6 +32,7 @@
     X(KHR_maintenance3, 1) \
     X(KHR_maintenance4, 2) \
     X(KHR_maintenance9, 1) \
+    X(KHR_map_memory2, 1) \
     X(KHR_push_descriptor, 2) \
     X(KHR_relaxed_block_layout, 1) \
     X(KHR_sampler_mirror_clamp_to_edge, 3) \

@@ -122,6 +122,16 @@ void lwvk_UnmapMemory(VkDevice device, VkDeviceMemory memory)
 {
 }
 
+VkResult lwvk_MapMemory2KHR(VkDevice device, const VkMemoryMapInfoKHR *info, void **out)
+{
+    return lwvk_MapMemory(device, info->memory, info->offset, info->size, info->flags, out);
+}
+
+VkResult lwvk_UnmapMemory2KHR(VkDevice device, const VkMemoryUnmapInfoKHR *info)
+{
+    return VK_SUCCESS;
+}
+
 VkResult lwvk_FlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
 {
     return VK_SUCCESS;

@@ -49,6 +49,20 @@ typedef VkResult (*PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)(VkPhys
                                                                           VkCooperativeMatrixPropertiesKHR *);
 #endif
 
+#ifndef VK_KHR_map_memory2
+typedef struct VkMemoryMapInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkMemoryMapFlags flags;
+    VkDeviceMemory memory;
+    VkDeviceSize offset, size;
+} VkMemoryMapInfoKHR;
+
+typedef struct VkMemoryUnmapInfoKHR VkMemoryUnmapInfoKHR;
+typedef VkResult (*PFN_vkMapMemory2KHR)(VkDevice, const VkMemoryMapInfoKHR *, void **);
+typedef VkResult (*PFN_vkUnmapMemory2KHR)(VkDevice, const VkMemoryUnmapInfoKHR *);
+#endif
+
 #ifndef VK_KHR_shader_subgroup_rotate
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES_KHR 1000416000
 #define VK_SUBGROUP_FEATURE_ROTATE_BIT_KHR 0x200
