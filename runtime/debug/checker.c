@@ -107,11 +107,19 @@ static void report_outside(lw_debug *debug, const lw_hook_call *call, uint64_t l
         return;
     uint64_t lane = (uint64_t)__builtin_ctzll(lanes);
     const char *memory = lw_describe_memory(debug, call, lane, &record->finding);
+    record->first.who = lw_invocation_at(call, lane);
+    const lw_binding_info *bindings = debug->params.program->reflection.bindings;
+    if (probe->access.binding > 0 && bindings[probe->access.binding - 1].kind > LW_BINDING_UNIFORM_BUFFER) {
+        /* Coordinates outside an image have no offset. */
+        record->finding.offset = record->finding.size = 0;
+        record->finding.summary =
+            lw_printf(&debug->arena, "out of bounds: %s of a texel outside %s", lw_access_name(probe), memory);
+        return;
+    }
     record->finding.summary =
         lw_printf(&debug->arena, "out of bounds: %u-byte %s at offset %lld of %s, which has %llu bytes",
                   probe->bytes, lw_access_name(probe), (long long)record->finding.offset, memory,
                   (unsigned long long)lw_operand(call, LW_PROBE_LIMIT, lane));
-    record->first.who = lw_invocation_at(call, lane);
     if (record->finding.offset / probe->component_bytes > INT32_MAX)
         record->help = "an index may be negative, or have wrapped below zero";
 }
