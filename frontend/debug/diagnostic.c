@@ -174,6 +174,13 @@ static void append_frame(lw_text *text, const lw_loc *loc, bool is_caller, const
         lw_append(text, "%s%s\n", label ? " " : "", label ? label : "");
         return;
     }
+    if (loc->words) {
+        char instruction[MAX_LINE_BYTES];
+        lw_disassemble(loc->words, loc->word_count, loc->word, instruction, sizeof instruction);
+        lw_append(text, "%*s | ", margin, "");
+        append_name(text, instruction);
+        lw_append(text, "\n");
+    }
     if (label)
         lw_append(text, "%*s = %s\n", margin, "", label);
 }

@@ -112,8 +112,8 @@ static void report_outside(lw_debug *debug, const lw_hook_call *call, uint64_t l
     if (probe->access.binding > 0 && bindings[probe->access.binding - 1].kind > LW_BINDING_UNIFORM_BUFFER) {
         /* Coordinates outside an image have no offset. */
         record->finding.offset = record->finding.size = 0;
-        record->finding.summary =
-            lw_printf(&debug->arena, "out of bounds: %s of a texel outside %s", lw_access_name(probe), memory);
+        record->finding.summary = lw_printf(&debug->arena, "out of bounds: %s of a texel outside %s",
+                                            lw_access_name(probe), memory);
         return;
     }
     record->finding.summary =
@@ -179,12 +179,14 @@ static void report_unset(lw_debug *debug, const lw_hook_call *call)
 
 static void report_undefined(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_record *record = lw_count_finding(debug, call->number, LW_FINDING_UNDEFINED,
-                                         (uint64_t)__builtin_popcountll(call->mask));
+    bool outside = call->site->out_of_bounds;
+    lw_record *record =
+        lw_count_finding(debug, call->number, outside ? LW_FINDING_OUT_OF_BOUNDS : LW_FINDING_UNDEFINED,
+                         (uint64_t)__builtin_popcountll(call->mask));
     if (!record)
         return;
     lw_text summary = {.arena = &debug->arena};
-    lw_append(&summary, "undefined operation: ");
+    lw_append(&summary, "%s: ", outside ? "out of bounds" : "undefined operation");
     lw_append_formatted(&summary, call, lw_first_lane(call));
     record->finding.summary = summary.chars;
     record->first.who = lw_invocation_at(call, lw_first_lane(call));
