@@ -30,11 +30,12 @@ static cli_status run_loaded(cli_executor *executor, cli_job *job, const cli_arg
         fprintf(notes, "%s: compiled in %.1f ms, ran in %.3f ms on %s (%s)\n", job->path,
                 executor->compile_seconds * 1e3, executor->dispatch_seconds * 1e3, executor->info.name,
                 executor->info.driver);
+    CLI_TRY(cli_job_download(executor, job));
+    CLI_TRY(cli_job_write_outputs(job, args, results));
     if (executor->report.findings)
         return CLI_FAIL(CLI_FAILED, "%s: %u finding%s", job->path, executor->report.findings,
                         executor->report.findings == 1 ? "" : "s");
-    CLI_TRY(cli_job_download(executor, job));
-    return cli_job_write_outputs(job, args, results);
+    return CLI_OK;
 }
 
 static cli_status run_job(cli_executor *executor, const cli_args *args, const char *path)

@@ -101,7 +101,7 @@ static cli_status expect_pixels(const cli_step *step)
                                     ? step->margins.items[channel < step->margins.count ? channel : 0]
                                     : pixel_margin;
             double actual = cli_channel_value(format, texel, channel);
-            if (is_near(actual, (double)step->values.items[channel] / UINT8_MAX, margin))
+            if (is_near(actual, (float)step->values.items[channel] / UINT8_MAX, margin))
                 continue;
             if (failures++ < SHOWN_FAILURES)
                 cli_set_message("%s\n  at %" PRIu64 ", %" PRIu64 ": %c is %g, expected %" PRIu64,
