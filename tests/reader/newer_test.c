@@ -1,0 +1,58 @@
+/* Instructions that Debian 12's tools cannot build, from the binaries in data/. */
+#include "tests/reader/modules.h"
+
+enum { STRIDE = 40, SIZE = 32 * STRIDE };
+
+static const struct {
+    const char *types;
+    uint32_t subgroup_size, m, n, k;
+} products[] = {
+    {"f16_f32", 32, 16, 16, 16}, {"f16_f32", 64, 8, 8, 8},  {"f16", 16, 16, 8, 32}, {"f32", 4, 8, 8, 8},
+    {"f32", 8, 16, 16, 16},      {"f32", 64, 32, 16, 8},    {"i8", 32, 16, 16, 32}, {"i8", 16, 8, 32, 16},
+};
+
+TEST_EACH(cooperative_matrices_multiply, LW_COUNT(products))
+{
+    uint32_t m = products[_i].m, n = products[_i].n, k = products[_i].k, size = products[_i].subgroup_size;
+    /* Small enough that every sum is exact in a half float. */
+    int32_t data[3][SIZE], expected[SIZE];
+    uint64_t seed = 5;
+    for (unsigned i = 0; i < 3 * SIZE; i++)
+        data[i / SIZE][i % SIZE] = (int32_t)(next_random(&seed) % 11) - 5;
+    memcpy(expected, data[2], sizeof expected);
+    for (unsigned row = 0; row < m; row++) {
+        for (unsigned column = 0; column < n; column++) {
+            int32_t *sum = &expected[row * STRIDE + column];
+            for (unsigned i = 0; i < k; i++)
+                *sum += data[0][row * STRIDE + i] * data[1][column * STRIDE + i];
+            *sum = 2 * *sum + 1;
+        }
+    }
+    lw_text path = new_text();
+    lw_append(&path, "tests/reader/data/cooperative_%s.spv", products[_i].types);
+    lw_spec specs[] = {{0, size}, {1, m}, {2, n}, {3, k}};
+    lw_kernel_params params = {.specs = specs, .spec_count = LW_COUNT(specs), .subgroup_size = size};
+    run_module(module_file(path.chars), params, 1, data, sizeof data);
+    ck_assert_mem_eq(data[2], expected, sizeof expected);
+}
+
+TEST_EACH(newer_instructions_run, 2)
+{
+    /* x * x is 1 + 2^-11 + 2^-24, whose last bit a float loses. */
+    union {
+        float f[9];
+        uint32_t u[9];
+    } data = {{1 + 0x1p-12F, -1}};
+    lw_context_params cpu = {.no_cache = true};
+#ifdef __x86_64__
+    cpu.cpu = _i ? "x86-64-v2" : NULL;
+#endif
+    lw_kernel_params params = test_params(module_file("tests/reader/data/newer.spv"), (lw_kernel_params){0});
+    ck_assert_ok(test_run(test_kernel(test_context(cpu), NULL, params), 1, &data, sizeof data));
+    ck_assert(data.f[2] == 0x1p-11F + 0x1p-24F);
+    ck_assert(data.f[3] == 0x1p-11F);
+    ck_assert(data.f[4] == 6 + 6 * 0x1p-12F);
+    ck_assert_uint_eq(data.u[5], 0x3f80);
+    ck_assert_uint_eq(data.u[6], 9);
+    ck_assert_uint_eq(data.u[7], 1);
+}
