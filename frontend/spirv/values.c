@@ -108,6 +108,8 @@ const lw_value *spv_parts(spv_reader *r, const spv_value *value)
         spv_invalid(r, "a value of the type %%%u cannot be used here", value->type->id);
     if (!value->pointer)
         return value->parts;
+    if (spv_is_address(value->type) != (value->pointer->root == SPV_ROOT_ADDRESS))
+        spv_invalid(r, "a pointer's type %%%u has the wrong storage class", value->type->id);
     lw_value *parts = LW_NEW(r->scratch, lw_value, value->type->parts);
     spv_flatten_pointer(r, value->pointer, parts);
     return parts;

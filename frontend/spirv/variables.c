@@ -81,6 +81,7 @@ static spv_pointer create_shared(spv_reader *r, const spv_variable *variable, co
     const spv_type *type = variable->type;
     expect_data(r, type);
     spv_pointer pointer = {.space = LW_SPACE_SHARED, .type = type};
+    pointer.is_volatile = spv_decoration_of(r, variable->id, SpvDecorationVolatile) != NULL;
     pointer.laid_out = type->is_block && type->count && type->members[0].has_offset;
     uint64_t size = pointer.laid_out ? spv_layout_of(r, type, true)->size : type->packed_size;
     bool aliases = pointer.laid_out && *blocks && size <= LW_MAX_SHARED_BYTES;

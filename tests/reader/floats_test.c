@@ -15,9 +15,11 @@ static const format half = {16, 11, -24, 15}, single = {32, 24, -149, 127};
 
 static double value_of(const format *f, uint64_t bits)
 {
-    uint64_t hidden = UINT64_C(1) << (f->precision - 1), magnitude = bits & ((UINT64_C(1) << (f->bits - 1)) - 1);
+    uint64_t hidden = UINT64_C(1) << (f->precision - 1),
+             magnitude = bits & ((UINT64_C(1) << (f->bits - 1)) - 1);
     int exponent = (int)(magnitude / hidden);
-    double value = ldexp((double)(magnitude % hidden + (exponent ? hidden : 0)), f->lowest + LW_MAX(exponent - 1, 0));
+    double value =
+        ldexp((double)(magnitude % hidden + (exponent ? hidden : 0)), f->lowest + LW_MAX(exponent - 1, 0));
     if (value >= ldexp(2, f->highest))
         value = magnitude % hidden ? NAN : INFINITY;
     return bits != magnitude ? -value : value;
@@ -83,18 +85,22 @@ TEST_EACH(arithmetic_rounds_as_the_execution_mode_says, 2 * LW_COUNT(modes))
                   "%%bits%u = OpLoad %%item %%p%u\n%%x%u = OpBitcast %%float %%bits%u\n",
                   k, k, k, k, k, k, k, k);
     for (unsigned k = 0; k < 3; k++)
-        lw_append(&code, "%%r%u = %s %%float %%x0 %%x1\n%%s%u = OpBitcast %%item %%r%u\nOpStore %%p%u %%s%u\n", k, names[k], k, k, k, k);
+        lw_append(&code,
+                  "%%r%u = %s %%float %%x0 %%x1\n%%s%u = OpBitcast %%item %%r%u\nOpStore %%p%u %%s%u\n", k,
+                  names[k], k, k, k, k);
 
     size_t size = f->bits / 8;
     uint8_t *data = test_keep(calloc((size_t)3 * COUNT, size));
     uint64_t(*inputs)[2] = test_keep(calloc(COUNT, sizeof *inputs)), seed = 7;
     for (size_t i = 0; i < COUNT; i++) {
-        inputs[i][0] = random_finite(f, &seed, next_random(&seed) >> (32 - f->bits) & ~(UINT64_C(8) << f->precision));
+        inputs[i][0] =
+            random_finite(f, &seed, next_random(&seed) >> (32 - f->bits) & ~(UINT64_C(8) << f->precision));
         inputs[i][1] = random_finite(f, &seed, inputs[i][0]);
         memcpy(data + 3 * i * size, &inputs[i][0], size);
         memcpy(data + (3 * i + 1) * size, &inputs[i][1], size);
     }
-    module_parts parts = {.modes = execution.chars, .declarations = types.chars, .code = code.chars, .item_bits = f->bits};
+    module_parts parts = {
+        .modes = execution.chars, .declarations = types.chars, .code = code.chars, .item_bits = f->bits};
     run_module(module_of(parts), (lw_kernel_params){0}, COUNT / 64, data, (size_t)3 * COUNT * size);
 
     for (size_t i = 0; i < COUNT; i++) {
@@ -104,7 +110,8 @@ TEST_EACH(arithmetic_rounds_as_the_execution_mode_says, 2 * LW_COUNT(modes))
             uint64_t bits = 0;
             memcpy(&bits, data + (3 * i + k) * size, size);
             if (value_of(f, bits) != expected[k])
-                ck_abort_msg("%s %u: %s %a %a is %a, not %a", m->name, f->bits, names[k], x, y, value_of(f, bits), expected[k]);
+                ck_abort_msg("%s %u: %s %a %a is %a, not %a", m->name, f->bits, names[k], x, y,
+                             value_of(f, bits), expected[k]);
         }
     }
 }
@@ -136,7 +143,8 @@ TEST_EACH(wide_integers_round_once_to_floats, 4)
 static unsigned count_fused(const char *statement)
 {
     lw_text source = new_text();
-    lw_append(&source, "#version 460\nlayout(binding = 0) buffer B { vec2 a, b, c; };\nvoid main() { %s }", statement);
+    lw_append(&source, "#version 460\nlayout(binding = 0) buffer B { vec2 a, b, c; };\nvoid main() { %s }",
+              statement);
     reading result = read_module(test_glsl(source.chars), (lw_kernel_params){0}, NULL);
     ck_assert_msg(result.status == LW_OK, "%s", result.message);
     unsigned count = 0;

@@ -58,7 +58,8 @@ static uint32_t walk(const graph *g, uint32_t id)
     return state;
 }
 
-static void append_phi(lw_text *code, const graph *g, unsigned block, const char *name, const char *source, const char *first)
+static void append_phi(lw_text *code, const graph *g, unsigned block, const char *name, const char *source,
+                       const char *first)
 {
     lw_append(code, "%%%s%u = OpPhi %%u32 %s", name, block, block ? "" : first);
     for (unsigned from = 0; from < BLOCKS; from++)
@@ -97,7 +98,8 @@ static test_module build(const graph *g)
         else if (g->ways[i] == 2)
             lw_append(&code, "OpBranchConditional %%second%u %%block%u %%block%u\n", i, next[1], next[0]);
         else
-            lw_append(&code, "OpSwitch %%way%u %%block%u 1 %%block%u 2 %%block%u\n", i, next[0], next[1], next[2]);
+            lw_append(&code, "OpSwitch %%way%u %%block%u 1 %%block%u 2 %%block%u\n", i, next[0], next[1],
+                      next[2]);
     }
     lw_append(&code, "%%p = OpAccessChain %%item_ptr %%data %%c0 %%id\nOpStore %%p %%state%d", BLOCKS);
     return module_of((module_parts){.declarations = constants.chars, .code = code.chars});

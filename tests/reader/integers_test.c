@@ -93,14 +93,18 @@ enum { EDGES = 16, PAIRS = EDGES * EDGES, ROWS = 2 + LW_COUNT(codes) };
 static wide edge(unsigned i, unsigned w)
 {
     wide top = (wide)1 << (w - 1), half = (wide)1 << w / 2;
-    wide edges[EDGES] = {0, 1, 2, 3, 7, w - 1, half - 1, half + 1, 0x5a6b7c8d9e0f1a2b, top - 1, top, top + 1, -half, -7, -2, -1};
+    wide edges[EDGES] = {0,       1,   2,       3,     7,  w - 1, half - 1, half + 1, 0x5a6b7c8d9e0f1a2b,
+                         top - 1, top, top + 1, -half, -7, -2,    -1};
     return edges[i] & ones(w);
 }
 
 static test_module build(unsigned w)
 {
     lw_text constants = new_text(), code = new_text();
-    lw_append(&constants, "%%w = OpConstant %%item %u\n%%pair = OpTypeStruct %%item %%item\n%%vec2 = OpTypeVector %%item 2\n", w);
+    lw_append(
+        &constants,
+        "%%w = OpConstant %%item %u\n%%pair = OpTypeStruct %%item %%item\n%%vec2 = OpTypeVector %%item 2\n",
+        w);
     for (unsigned row = 0; row < ROWS; row++) {
         lw_append(&constants, "%%row%u = OpConstant %%u32 %u\n", row, row * PAIRS);
         lw_append(&code, "%%i%u = OpIAdd %%u32 %%id %%row%u\n", row, row);
@@ -138,8 +142,8 @@ TEST_EACH(integer_instructions_match_wide_arithmetic, 4)
             unsigned long long got = 0, want = (uint64_t)(expected[k] & ones(w));
             memcpy(&got, data + ((2 + k) * PAIRS + i) * size, size);
             if (got != want)
-                ck_abort_msg("%s of %u bits, a %llx, b %llx: %llx, not %llx", codes[k], w, (unsigned long long)a,
-                             (unsigned long long)b, got, want);
+                ck_abort_msg("%s of %u bits, a %llx, b %llx: %llx, not %llx", codes[k], w,
+                             (unsigned long long)a, (unsigned long long)b, got, want);
         }
     }
 }
@@ -148,7 +152,8 @@ static wide dot_of_bytes(uint32_t a, uint32_t b, bool a_signed, bool b_signed)
 {
     wide sum = 0;
     for (unsigned shift = 0; shift < 32; shift += 8)
-        sum += (a_signed ? extend(a >> shift, 8) : a >> shift & 0xff) * (b_signed ? extend(b >> shift, 8) : b >> shift & 0xff);
+        sum += (a_signed ? extend(a >> shift, 8) : a >> shift & 0xff) *
+               (b_signed ? extend(b >> shift, 8) : b >> shift & 0xff);
     return sum;
 }
 
@@ -168,6 +173,7 @@ TEST_EACH(packed_dot_products_saturate, 3)
     run_module(module_of((module_parts){.code = code.chars}), (lw_kernel_params){0}, 4, data, sizeof data);
     for (unsigned i = 0; i < 256; i++) {
         wide sum = dot_of_bytes(inputs[i], (uint32_t)reverse(inputs[i], 32), _i > 0, _i > 1);
-        ck_assert_uint_eq(data[i], (uint32_t)(_i ? saturate(sum + extend(inputs[i], 32), 32) : LW_MIN(sum + inputs[i], ones(32))));
+        ck_assert_uint_eq(data[i], (uint32_t)(_i ? saturate(sum + extend(inputs[i], 32), 32)
+                                                 : LW_MIN(sum + inputs[i], ones(32))));
     }
 }

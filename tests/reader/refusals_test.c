@@ -72,6 +72,9 @@ static const struct {
     {LW_INVALID, "a variable pointer must point into a storage buffer or Workgroup memory",
      {.declarations = "%t = OpTypePointer Private %u32\n%v = OpVariable %t Private\n%w = OpVariable %t Private",
       .code = CONDITION "%p = OpSelect %t %odd %v %w"}},
+    {LW_INVALID, "has the wrong storage class",
+     {.declarations = "%t = OpTypePointer PhysicalStorageBuffer %u32\n%v = OpVariable %t Workgroup",
+      .code = "%n = OpConvertPtrToU %u32 %v"}},
     {LW_INVALID, "calls itself, and shaders cannot be recursive", {.code = "%r = OpFunctionCall %void %main"}},
     {LW_INVALID, "takes 0 arguments, not 1",
      {.code = "%r = OpFunctionCall %void %f %id",
@@ -93,8 +96,8 @@ static const struct {
 static void expect_refusal(test_module module, lw_status status, const char *message)
 {
     reading result = read_module(module, (lw_kernel_params){0}, NULL);
-    ck_assert_msg(result.status == status && strstr(result.message, message), "status %d and \"%s\", not \"%s\"",
-                  result.status, result.message, message);
+    ck_assert_msg(result.status == status && strstr(result.message, message),
+                  "status %d and \"%s\", not \"%s\"", result.status, result.message, message);
 }
 
 TEST_EACH(a_bad_module_gets_its_message, LW_COUNT(refusals))
@@ -132,7 +135,8 @@ TEST(a_refusal_shows_the_source_line_and_its_callers)
                                          "    x = slope(x);\n"
                                          "}\n"
                                          "void main() { inner(); }\n");
-    static const char *const pieces[] = {"OpDPdx is not supported", "test.comp:6", "x = slope(x);", "called by main", "test.comp:8"};
+    static const char *const pieces[] = {"OpDPdx is not supported", "test.comp:6", "x = slope(x);",
+                                         "called by main", "test.comp:8"};
     for (size_t i = 0; i < LW_COUNT(pieces); i++)
         expect_refusal(module, LW_UNSUPPORTED, pieces[i]);
 }

@@ -97,7 +97,8 @@ static const char *const codes[] = {OPERATIONS(CODE)};
 
 static test_module build(void)
 {
-    static const char *const extensions[] = {"basic", "vote", "ballot", "shuffle", "shuffle_relative", "arithmetic", "clustered", "quad"};
+    static const char *const extensions[] = {
+        "basic", "vote", "ballot", "shuffle", "shuffle_relative", "arithmetic", "clustered", "quad"};
     static const char *const types[] = {"int8", "int16", "int64", "float16"};
     lw_text source = new_text();
     lw_append(&source, "#version 460\n");
@@ -105,19 +106,20 @@ static test_module build(void)
         lw_append(&source, "#extension GL_KHR_shader_subgroup_%s : require\n", extensions[i]);
     for (size_t i = 0; i < LW_COUNT(types); i++)
         lw_append(&source, "#extension GL_EXT_shader_subgroup_extended_types_%s : require\n", types[i]);
-    lw_append(&source,
-              "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
-              "#extension GL_EXT_spirv_intrinsics : require\n"
-              "layout(local_size_x = %d) in;\n"
-              "layout(binding = 0) buffer Data { uint rows[][%d]; };\n"
-              "spirv_instruction(capabilities = [6026], id = 4431) uint rotate(uint scope, uint x, uint by);\n"
-              "spirv_instruction(id = 4431) uint rotate_cluster(uint scope, uint x, uint by, uint size);\n"
-              "uint folded(uvec4 mask) { return mask.x + 3 * mask.y + mask.z + mask.w; }\n"
-              "void main() {\n"
-              "    uint id = gl_LocalInvocationIndex, x = rows[0][id];\n"
-              "    bool odd = (x & 1) != 0;\n"
-              "    if (x %% 5 == 0) return;\n",
-              INVOCATIONS, INVOCATIONS);
+    lw_append(
+        &source,
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+        "#extension GL_EXT_spirv_intrinsics : require\n"
+        "layout(local_size_x = %d) in;\n"
+        "layout(binding = 0) buffer Data { uint rows[][%d]; };\n"
+        "spirv_instruction(capabilities = [6026], id = 4431) uint rotate(uint scope, uint x, uint by);\n"
+        "spirv_instruction(id = 4431) uint rotate_cluster(uint scope, uint x, uint by, uint size);\n"
+        "uint folded(uvec4 mask) { return mask.x + 3 * mask.y + mask.z + mask.w; }\n"
+        "void main() {\n"
+        "    uint id = gl_LocalInvocationIndex, x = rows[0][id];\n"
+        "    bool odd = (x & 1) != 0;\n"
+        "    if (x %% 5 == 0) return;\n",
+        INVOCATIONS, INVOCATIONS);
     for (size_t k = 0; k < LW_COUNT(codes); k++)
         lw_append(&source, "    rows[%zu][id] = uint(%s);\n", k + 1, codes[k]);
     lw_append(&source, "}\n");
@@ -148,6 +150,7 @@ TEST_EACH(subgroup_instructions_see_the_active_lanes, 5)
         uint32_t expected[] = {OPERATIONS(VALUE)};
         for (size_t k = 0; k < LW_COUNT(codes); k++)
             if (rows[k + 1][id] != expected[k])
-                ck_abort_msg("size %u, invocation %u: %s is %x, not %x", s, id, codes[k], rows[k + 1][id], expected[k]);
+                ck_abort_msg("size %u, invocation %u: %s is %x, not %x", s, id, codes[k], rows[k + 1][id],
+                             expected[k]);
     }
 }
