@@ -14,7 +14,7 @@ static bool add_terms(lw_offset *offset, const lw_instr *value, uint64_t scale, 
     if (offset->count == LW_MAX_TERMS)
         return false;
     lw_term term = {.index = value, .scale = scale, .sum = value};
-    if (value->op == LW_OP_zext && value->args[0]->type != LW_BOOL) {
+    if (value->op == LW_OP_zext && value->args[0]->type == LW_I32) {
         term.index = term.sum = value->args[0];
         if (term.sum->op == LW_OP_iadd && lw_is_const(term.sum->args[1])) {
             term.index = term.sum->args[0];

@@ -6,7 +6,7 @@
 
 enum { LW_MAX_TERMS = 6 };
 
-/* An i64, or the zero extension of a narrower `index + addend`, which wraps; times `scale`. */
+/* An i64, or the zero extension of the i32 `index + addend`, which wraps; times `scale`. */
 typedef struct lw_term {
     const lw_instr *index;
     int64_t addend;

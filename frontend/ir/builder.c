@@ -331,6 +331,13 @@ void lw_repeat(lw_builder *b, const lw_value *values, unsigned count)
     lw_build(b, &(lw_instr){.op = LW_OP_repeat, .args = (lw_value *)values, .arg_count = count});
 }
 
+void lw_discard_last(lw_builder *b)
+{
+    lw_region *region = b->region;
+    region->last = region->last->prev;
+    *(region->last ? &region->last->next : &region->first) = NULL;
+}
+
 lw_builder lw_begin_func(lw_arena *arena)
 {
     lw_builder b = {.fn = LW_NEW(arena, lw_func, 1), .region = LW_NEW(arena, lw_region, 1)};

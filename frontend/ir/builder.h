@@ -89,6 +89,8 @@ void lw_end(lw_builder *b, lw_instr *construct);
 void lw_exit(lw_builder *b, lw_instr *construct, const lw_value *values, unsigned count);
 void lw_exit_if(lw_builder *b, lw_value condition, lw_instr *construct);
 void lw_repeat(lw_builder *b, const lw_value *values, unsigned count);
+/* Takes back the construct that was just closed. Nothing may have left it but by its end. */
+void lw_discard_last(lw_builder *b);
 bool lw_reachable(const lw_builder *b);
 
 /* ---- Variables and memory ---- */

@@ -129,7 +129,8 @@ static void note_definitions(promoter *p, const lw_instr *const *values, unsigne
 /* A read inside a loop may see any write before the end of the outermost one, which is `loop_end`. */
 static void note_accesses(promoter *p, const lw_instr *in, uint32_t loop_end)
 {
-    uint32_t until = LW_MAX(loop_end, ++p->position);
+    p->position++;
+    uint32_t until = LW_MAX(loop_end, p->position);
     for (unsigned i = 0; i < in->arg_count; i++)
         if (p->escaping[in->args[i]->id])
             note_read(p, p->escaping[in->args[i]->id] - 1, until);

@@ -1,0 +1,349 @@
+#include "codegen/emit/address.h"
+
+#include "codegen/slow_access.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NEAR = 1 << 24, LARGEST_SCALE = 1 << 20 };
+
+static bool is_natural(const lw_emitter *e, const lw_instr *value, unsigned depth)
+{
+    if (lw_range_of(&e->active, value).low >= 0)
+        return true;
+    return depth && (value->op == LW_OP_imul || value->op == LW_OP_iadd) && is_natural(e, value->args[0], depth - 1) &&
+           is_natural(e, value->args[1], depth - 1);
+}
+
+static lw_ref widen(lw_emitter *e, lw_ref value, bool is_signed)
+{
+    return lw_cast(e, is_signed ? LLVMSExt : LLVMZExt, value, e->i64);
+}
+
+/* A term's part of a lane's offset. An index that is known to be in range cannot have wrapped, so its constant
+ * part goes to `constant`, and neighbouring accesses share the rest. */
+static lw_ref term_offset(lw_emitter *e, const lw_address *a, const lw_term *term, unsigned lane, uint64_t *constant)
+{
+    const lw_shape *shape = lw_shape_of(e, term->index);
+    bool narrow = term->sum->type == LW_I32;
+    lw_ref index;
+    if (narrow && a->safe_if_active && !a->guessed && shape && llabs(term->addend) < NEAR && shape->align != LW_KNOWN) {
+        unsigned leader = shape->leader[lane];
+        int64_t delta = lw_signed(LW_I32, (uint64_t)(shape->delta[lane] - shape->delta[leader]));
+        bool near = llabs(delta) < NEAR && (a->safe || leader == 0);
+        index = widen(e, lw_lane(e, term->index, near ? leader : lane), true);
+        *constant += (uint64_t)(term->addend + (near ? delta : 0)) * term->scale;
+    } else {
+        index = a->guessed ? lw_guessed_lane(e, term->sum, lane) : lw_lane(e, term->sum, lane);
+        index = widen(e, index, a->safe_if_active && !a->guessed);
+    }
+    return lw_op2_imm(e, LLVMMul, index, term->scale);
+}
+
+/* Returns the number of classes, or 0 if some term varies. */
+static unsigned find_classes(const lw_emitter *e, lw_address *a, const lw_shapes *shapes)
+{
+    uint8_t leader[LW_MAX_LANES] = {0};
+    int64_t far[LW_MAX_LANES] = {0};
+    memset(a->delta, 0, sizeof a->delta);
+    for (unsigned i = 0; i < a->term_count; i++) {
+        const lw_term *term = &a->terms[i];
+        const lw_shape *shape = shapes->values[term->sum->id];
+        if (!shape || term->scale > LARGEST_SCALE)
+            return 0;
+        lw_meet_classes(e->width, leader, shape->leader);
+        for (unsigned lane = 0; lane < e->width; lane++) {
+            int64_t delta = lw_signed(term->sum->type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[shape->leader[lane]]);
+            if (delta <= -NEAR || delta >= NEAR)
+                far[lane] = lane;
+            else
+                a->delta[lane] += delta * (int64_t)term->scale;
+        }
+    }
+    lw_split_classes(e->width, leader, far);
+    unsigned classes = 0;
+    uint8_t lowest[LW_MAX_LANES];
+    for (unsigned lane = 0; lane < e->width; lane++) {
+        classes += leader[lane] == lane;
+        if (leader[lane] == lane || a->delta[lane] < a->delta[lowest[leader[lane]]])
+            lowest[leader[lane]] = (uint8_t)lane;
+    }
+    for (unsigned lane = 0; lane < e->width; lane++) {
+        a->anchor[lane] = lowest[leader[lane]];
+        far[lane] = a->delta[lane] - a->delta[a->anchor[lane]];
+    }
+    memcpy(a->delta, far, sizeof far);
+    return classes;
+}
+
+static void choose_classes(const lw_emitter *e, lw_address *a)
+{
+    a->classes = find_classes(e, a, &e->shapes);
+    if (a->classes && a->classes <= e->parts)
+        return;
+    lw_address hoped = *a;
+    hoped.classes = find_classes(e, &hoped, &e->guesses);
+    hoped.guessed = true;
+    if (hoped.classes && hoped.classes <= 2 * e->parts && (!a->classes || 2 * hoped.classes <= a->classes))
+        *a = hoped;
+}
+
+lw_address lw_find_address(lw_emitter *e, const lw_instr *in)
+{
+    lw_address a = {.in = in, .type = lw_component_type(in), .count = lw_components(in), .extent = in->args[LW_ARG_LIMIT]};
+    a.size = lw_bytes(a.type);
+    if (!lw_is_uniform(&e->shapes, a.extent) && a.extent->op == LW_OP_select && lw_equals(a.extent->args[2], 0)) {
+        a.gate = a.extent->args[0];
+        a.extent = a.extent->args[1];
+    }
+    a.one_region = lw_is_uniform(&e->shapes, in->args[LW_ARG_BASE]) && lw_is_uniform(&e->shapes, a.extent);
+    if (!a.one_region)
+        return a;
+    a.base = lw_cast(e, LLVMIntToPtr, lw_lane(e, in->args[LW_ARG_BASE], 0), e->ptr);
+    a.limit = lw_lane(e, a.extent, 0);
+    /* Only objects are padded for the loads that run past their last element. */
+    bool padded = in->args[LW_ARG_BASE]->op == LW_OP_object || in->access.space >= LW_SPACE_SHARED;
+    if (!e->plan->request->params->plain && padded) {
+        a.safe = e->shapes.ranges.in_bounds[in->id];
+        a.safe_if_active = a.safe || e->active.in_bounds[in->id];
+    }
+
+    lw_offset offset = lw_split_offset(in->args[LW_ARG_OFFSET]);
+    a.common = lw_int64(e, 0);
+    a.natural = (int64_t)offset.constant >= 0;
+    for (unsigned i = 0; i < offset.count; i++) {
+        const lw_term *term = &offset.terms[i];
+        if (!lw_is_uniform(&e->shapes, term->sum)) {
+            a.terms[a.term_count++] = *term;
+            continue;
+        }
+        a.natural &= term->scale <= UINT32_MAX && (term->sum->type == LW_I32 || is_natural(e, term->sum, 3));
+        a.common = lw_op2(e, LLVMAdd, a.common, term_offset(e, &a, term, 0, &offset.constant));
+    }
+    a.common = lw_op2_imm(e, LLVMAdd, a.common, offset.constant);
+    if (!e->plan->request->params->plain)
+        choose_classes(e, &a);
+    return a;
+}
+
+bool lw_has_stride(const lw_emitter *e, const lw_address *a, unsigned part, int64_t stride)
+{
+    for (unsigned lane = part * e->lanes + 1; lane < (part + 1) * e->lanes; lane++)
+        if (a->anchor[lane] != a->anchor[lane - 1] || a->delta[lane] != a->delta[lane - 1] + stride)
+            return false;
+    return true;
+}
+
+/* How many multiples of `step` leave `bytes` in range, after `from`. That mostly depends on the limit alone,
+ * and is then computed beside it, outside any loop. */
+static lw_ref room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step)
+{
+    lw_block here = LLVMIsConstant(from) ? lw_enter_definition(e, a->extent) : lw_current_block(e);
+    lw_ref left = a->limit;
+    if (LLVMIsAConstantInt(from) && LLVMConstIntGetZExtValue(from) < INT64_MAX)
+        bytes += LLVMConstIntGetZExtValue(from);
+    else
+        left = LW_INTRINSIC(e, "llvm.usub.sat", left, from);
+    left = LW_INTRINSIC(e, "llvm.usub.sat", lw_op2_imm(e, LLVMAdd, left, step), lw_int64(e, bytes));
+    left = lw_op2_imm(e, LLVMUDiv, left, step);
+    lw_enter(e, here);
+    return left;
+}
+
+/* With one index and a range under 2 GiB, an anchor that is in range shows that its class does not wrap. */
+static lw_ref check_wraps(lw_emitter *e, const lw_address *a, unsigned anchor)
+{
+    lw_ref holds = NULL;
+    if (a->term_count == 1 && a->natural && !e->plan->request->large)
+        return NULL;
+    for (unsigned i = 0; i < a->term_count; i++) {
+        const lw_instr *sum = a->terms[i].sum;
+        const lw_shape *shape = (a->guessed ? &e->guesses : &e->shapes)->values[sum->id];
+        unsigned lowest = anchor;
+        for (unsigned lane = 0; lane < e->width; lane++)
+            if (a->anchor[lane] == anchor && lw_signed(sum->type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[lowest]) < 0)
+                lowest = lane;
+        bool implied = lowest == anchor && a->natural && !e->plan->request->large;
+        if (sum->type != LW_I32 || implied || lw_range_of(&e->shapes.ranges, sum).low >= 0)
+            continue;
+        lw_ref index = a->guessed ? lw_guessed_lane(e, sum, lowest) : lw_lane(e, sum, lowest);
+        holds = lw_both(e, holds, lw_icmp(e, LLVMIntULT, index, lw_int32(e, UINT32_MAX - 2 * NEAR)));
+    }
+    return holds;
+}
+
+lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach, lw_ref *pointers)
+{
+    int64_t longest = 0;
+    for (unsigned lane = 0; lane < e->width; lane++)
+        longest = LW_MAX(longest, reach[lane]);
+    bool padded = a->in->access.space != LW_SPACE_CONSTANT && a->classes == 1 && longest <= LW_ARENA_PADDING;
+    bool proven = !a->guessed && (a->safe || (a->safe_if_active && padded));
+    bool by_index = a->term_count == 1 && a->terms[0].sum->type == LW_I32 && LLVMIsConstant(a->common) && a->natural && !a->safe_if_active && a->terms[0].scale;
+    lw_ref holds = NULL, highest = NULL;
+    for (unsigned lane = 0; lane < e->width; lane++) {
+        if (a->anchor[lane] != lane)
+            continue;
+        uint64_t constant = 0;
+        lw_ref offset = lw_int64(e, 0);
+        for (unsigned i = 0; i < a->term_count; i++)
+            offset = lw_op2(e, LLVMAdd, offset, term_offset(e, a, &a->terms[i], lane, &constant));
+        offset = lw_op2_imm(e, LLVMAdd, lw_op2(e, LLVMAdd, offset, a->common), constant);
+        pointers[lane] = lw_byte_offset(e, a->base, offset);
+        if (proven)
+            continue;
+        lw_ref key = by_index ? widen(e, a->guessed ? lw_guessed_lane(e, a->terms[0].sum, lane) : lw_lane(e, a->terms[0].sum, lane), false) : offset;
+        highest = highest ? LW_INTRINSIC(e, "llvm.umax", highest, key) : key;
+        holds = lw_both(e, holds, check_wraps(e, a, lane));
+    }
+    if (highest) {
+        lw_ref end = room(e, a, by_index ? a->common : lw_int64(e, 0), (uint64_t)longest, by_index ? a->terms[0].scale : 1);
+        holds = lw_both(e, holds, lw_icmp(e, LLVMIntULT, highest, end));
+    }
+    for (unsigned i = 0; i < a->term_count && a->guessed; i++)
+        holds = lw_both(e, holds, lw_guess_holds(e, a->terms[i].sum));
+    if (a->gate)
+        holds = lw_both(e, holds, LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, e->mask, lw_parts(e, a->gate), true)), ""));
+    return holds;
+}
+
+static lw_ref below(lw_emitter *e, lw_ref vector, lw_ref end)
+{
+    lw_ref bound = lw_splat(e, lw_cast(e, LLVMTrunc, end, lw_element_type(vector)), e->lanes);
+    return lw_from_i1(e, lw_icmp(e, LLVMIntULT, vector, bound));
+}
+
+/* The unit of 32-bit indices, or 0 if the offsets need 64 bits. Two terms below 2 GiB cannot overflow. */
+static uint64_t index_unit(const lw_emitter *e, const lw_address *a, bool proven)
+{
+    uint64_t scales = 0;
+    if (e->plan->request->large || !a->term_count || !(proven || (a->natural && a->term_count <= 2)))
+        return 0;
+    for (unsigned i = 0; i < a->term_count; i++) {
+        if (a->terms[i].sum->type != LW_I32 || a->terms[i].scale > LARGEST_SCALE || !a->terms[i].scale)
+            return 0;
+        scales |= a->terms[i].scale;
+    }
+    return a->term_count == 1 ? scales : scales & -scales;
+}
+
+lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_t bytes, bool all_lanes)
+{
+    bool proven = all_lanes ? a->safe : a->safe_if_active;
+    uint64_t unit = index_unit(e, a, proven);
+    lw_ref *indices = lw_new_vectors(e), *inside = lw_new_vectors(e);
+    lw_lane_offsets out = {unit ? lw_byte_offset(e, a->base, a->common) : a->base, indices, unit ? LW_MIN(unit & -unit, 8) : 1, proven ? NULL : inside};
+    lw_ref end = proven ? NULL : room(e, a, unit ? a->common : lw_int64(e, 0), bytes, unit ? unit : 1);
+    for (unsigned p = 0; p < e->parts; p++) {
+        lw_ref index = unit ? NULL : lw_part(e, a->in->args[LW_ARG_OFFSET], p);
+        for (unsigned i = 0; i < a->term_count && unit; i++) {
+            const lw_term *term = &a->terms[i];
+            lw_ref part = lw_part(e, term->sum, p);
+            lw_interval range = lw_range_of(all_lanes ? &e->shapes.ranges : &e->active, term->sum);
+            uint64_t most = LW_SMALL_RANGE / term->scale;
+            if (a->term_count > 1 && !proven && (range.low < 0 || (uint64_t)range.high > most))
+                inside[p] = lw_both(e, inside[p], below(e, part, lw_int32(e, most + 1)));
+            part = lw_op2_imm(e, LLVMMul, part, term->scale / unit);
+            index = index ? lw_op2(e, LLVMAdd, index, part) : part;
+        }
+        if (!proven)
+            inside[p] = lw_both(e, lw_both(e, inside[p], below(e, index, end)), a->gate ? lw_part(e, a->gate, p) : NULL);
+        indices[p] = unit ? lw_op2_imm(e, LLVMMul, index, unit / out.scale) : e->plan->request->large ? index : lw_cast(e, LLVMTrunc, index, e->i32);
+    }
+    return out;
+}
+
+lw_ref lw_indexed_pointer(lw_emitter *e, const lw_lane_offsets *offsets, lw_ref index, uint64_t plus)
+{
+    lw_ref base = lw_byte_offset_imm(e, offsets->base, plus);
+    return LLVMBuildGEP2(e->ir, LLVMIntTypeInContext(e->context, 8 * offsets->scale), base, &index, 1, "");
+}
+
+void lw_report_stray(lw_emitter *e, const lw_address *a, lw_ref strayed)
+{
+    if (a->in->access.flags & LW_ACCESS_QUIET)
+        return;
+    lw_ref flag = lw_byte_offset_imm(e, e->launch, offsetof(lw_launch, out_of_bounds));
+    lw_write_memory(e, lw_int32(e, 1), strayed ? lw_pick(e, strayed, flag, lw_scratch(e, 4)) : flag);
+}
+
+lw_vectors lw_keep_inside(lw_emitter *e, const lw_address *a, lw_vectors inside)
+{
+    if (!inside)
+        return e->mask;
+    lw_report_stray(e, a, lw_any(e, lw_mask_and(e, e->mask, inside, true)));
+    return lw_mask_and(e, e->mask, inside, false);
+}
+
+/* The call goes through a function that keeps the general registers, so that a cold call costs the hot code
+ * around it none of them. */
+static lw_ref slow_call(lw_emitter *e)
+{
+    if (e->slow_call)
+        return e->slow_call;
+    LLVMTypeRef params[] = {e->ptr, e->i64, e->i64, e->ptr, e->i64, e->ptr};
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(e->context), params, LW_COUNT(params), false);
+    e->slow_call = LLVMAddFunction(e->module, "slow_access", type);
+    LLVMSetLinkage(e->slow_call, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(e->slow_call, LLVMPreserveMostCallConv);
+    lw_add_attribute(e, e->slow_call, "nounwind", NULL);
+    lw_block here = lw_current_block(e);
+    lw_enter(e, LLVMAppendBasicBlockInContext(e->context, e->slow_call, ""));
+    lw_ref args[LW_COUNT(params)];
+    LLVMGetParams(e->slow_call, args);
+    lw_ref target = lw_read_memory(e, e->ptr, lw_byte_offset_imm(e, args[0], offsetof(lw_launch, slow_access)));
+    LLVMBuildCall2(e->ir, type, target, args, LW_COUNT(params), "");
+    LLVMBuildRetVoid(e->ir);
+    lw_enter(e, here);
+    return e->slow_call;
+}
+
+static lw_slow_addressing choose_addressing(const lw_emitter *e, const lw_address *a, bool one_lane)
+{
+    const lw_term *term = &a->terms[0];
+    if (one_lane)
+        return LW_SLOW_ONE;
+    bool indexed = a->one_region && a->term_count == 1 && term->sum->type == LW_I32 && term->scale <= UINT32_MAX &&
+                   (!a->in->imm || a->in->imm >> 32 == term->scale);
+    if (indexed && (!a->gate || (a->natural && term->scale && !e->plan->request->large && !a->in->imm)))
+        return LW_SLOW_INDICES;
+    return a->one_region && !a->gate ? LW_SLOW_OFFSETS : LW_SLOW_POINTERS;
+}
+
+lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, bool one_lane)
+{
+    const lw_instr *in = a->in;
+    lw_slow_addressing addressing = choose_addressing(e, a, one_lane);
+    bool store = in->op == LW_OP_store, all_lanes = !store && lw_shape_of(e, in->results[0]);
+    lw_slow_form form = {{.lanes = (uint8_t)(one_lane ? 1 : e->width), .size = (uint8_t)a->size, .components = (uint8_t)a->count}};
+    form.flags = (uint8_t)(addressing | (store ? LW_SLOW_STORE : 0) | (all_lanes ? LW_SLOW_ALL_LANES : 0) |
+                           (in->access.flags & LW_ACCESS_QUIET ? LW_SLOW_QUIET : 0) | (in->imm ? LW_SLOW_WRAPS : 0));
+    form.scale = (uint32_t)(addressing == LW_SLOW_INDICES ? a->terms[0].scale : in->imm >> 32);
+    uint64_t row = (uint64_t)a->size * form.lanes;
+    lw_ref operands = lw_scratch(e, lw_slow_values(form) + row * a->count), rows = lw_byte_offset_imm(e, operands, LW_SLOW_ROWS);
+    lw_ref values = lw_byte_offset_imm(e, operands, lw_slow_values(form));
+
+    if (addressing <= LW_SLOW_INDICES)
+        lw_write_memory(e, a->common, operands);
+    if (addressing == LW_SLOW_INDICES) {
+        lw_ref *indices = lw_new_vectors(e);
+        for (unsigned p = 0; p < e->parts; p++) {
+            indices[p] = lw_part(e, a->terms[0].sum, p);
+            if (a->gate)
+                indices[p] = lw_pick(e, lw_to_i1(e, lw_part(e, a->gate, p)), indices[p], lw_int_like(indices[p], UINT32_MAX));
+        }
+        lw_write_row(e, rows, LW_I32, indices);
+    }
+    static const unsigned order[] = {LW_ARG_OFFSET, LW_ARG_BASE, LW_ARG_LIMIT};
+    for (unsigned i = 0; i < (addressing == LW_SLOW_POINTERS ? 3U : addressing == LW_SLOW_OFFSETS); i++)
+        lw_write_row(e, lw_byte_offset_imm(e, rows, (uint64_t)8 * i * e->width), LW_I64, lw_parts(e, in->args[order[i]]));
+    for (unsigned i = 0; i < a->count && store; i++)
+        lw_write_row(e, lw_byte_offset_imm(e, values, i * row), a->type, lw_parts(e, in->args[LW_ARG_VALUE + i]));
+
+    lw_ref callee = slow_call(e);
+    lw_ref args[] = {e->launch, lw_int64(e, form.bits), one_lane ? lw_int64(e, 1) : lw_mask_bits(e, e->mask),
+                     a->one_region ? a->base : LLVMConstNull(e->ptr), a->one_region ? a->limit : lw_int64(e, 0), operands};
+    lw_ref call = LLVMBuildCall2(e->ir, LLVMGlobalGetValueType(callee), callee, args, LW_COUNT(args), "");
+    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+    return values;
+}

@@ -1,0 +1,118 @@
+/* Shuffles with any number of sources, from LLVM's with two. */
+#include "codegen/emit/emit.h"
+
+#include <string.h>
+
+static lw_ref shuffle(lw_emitter *e, lw_ref x, lw_ref y, const int *indices, unsigned count)
+{
+    lw_ref elements[LW_MAX_LANES];
+    bool same = count == lw_lanes_of(x);
+    for (unsigned i = 0; i < count; i++) {
+        elements[i] = indices[i] < 0 ? LLVMGetPoison(e->i32) : lw_int32(e, (uint64_t)indices[i]);
+        same &= indices[i] < 0 || indices[i] == (int)i;
+    }
+    return same ? x : LLVMBuildShuffleVector(e->ir, x, y, LLVMConstVector(elements, count), "");
+}
+
+/* Gathers the elements that come from the `source_count` sources listed in `which`. */
+static lw_ref permute_from(lw_emitter *e, const lw_ref *sources, const int *which, unsigned source_count,
+                           const int *indices, unsigned count)
+{
+    int size = (int)lw_lanes_of(sources[0]), picks[LW_MAX_LANES];
+    unsigned half = source_count <= 2 ? 1 : 2 * ((source_count + 2) / 4);
+    for (unsigned i = 0; i < count; i++) {
+        picks[i] = -1;
+        for (unsigned k = 0; k < source_count && indices[i] >= 0; k++)
+            if (which[k] == indices[i] / size)
+                picks[i] = source_count <= 2 ? (int)k * size + indices[i] % size : (int)(k < half ? i : count + i);
+    }
+    if (source_count <= 2)
+        return shuffle(e, sources[which[0]], sources[which[source_count - 1]], picks, count);
+    lw_ref low = permute_from(e, sources, which, half, indices, count);
+    return shuffle(e, low, permute_from(e, sources, which + half, source_count - half, indices, count), picks, count);
+}
+
+lw_ref lw_permute(lw_emitter *e, const lw_ref *sources, const int *indices, unsigned count)
+{
+    int size = (int)lw_lanes_of(sources[0]), which[LW_MAX_LANES] = {0};
+    unsigned source_count = 0;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned k = 0;
+        while (k < source_count && which[k] != indices[i] / size)
+            k++;
+        if (k == source_count && indices[i] >= 0)
+            which[source_count++] = indices[i] / size;
+    }
+    return permute_from(e, sources, which, LW_MAX(source_count, 1), indices, count);
+}
+
+/* `count` is a power of two. The pieces may be scalars, and NULL after the first for any value. */
+lw_ref lw_concatenate(lw_emitter *e, const lw_ref *pieces, unsigned count)
+{
+    if (!lw_lanes_of(pieces[0])) {
+        lw_ref vector = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(pieces[0]), count));
+        for (unsigned i = 0; i < count && pieces[i]; i++)
+            vector = LLVMBuildInsertElement(e->ir, vector, pieces[i], lw_int32(e, i), "");
+        return vector;
+    }
+    if (count == 1)
+        return pieces[0];
+    lw_ref low = lw_concatenate(e, pieces, count / 2);
+    lw_ref high = pieces[count / 2] ? lw_concatenate(e, pieces + count / 2, count / 2) : LLVMGetPoison(LLVMTypeOf(low));
+    int indices[LW_MAX_LANES];
+    for (unsigned i = 0; i < 2 * lw_lanes_of(low); i++)
+        indices[i] = (int)i;
+    return shuffle(e, low, high, indices, 2 * lw_lanes_of(low));
+}
+
+/* Both take log2(count) rounds of `count` shuffles, and need a power of two. */
+void lw_deinterleave(lw_emitter *e, lw_ref *vectors, unsigned count)
+{
+    unsigned lanes = lw_lanes_of(vectors[0]);
+    for (unsigned round = 1; round < count; round *= 2) {
+        lw_ref next[LW_MAX_COMPONENTS];
+        for (unsigned k = 0; k < count; k++) {
+            int indices[LW_MAX_LANES];
+            size_t pair = k % (count / 2);
+            for (unsigned i = 0; i < lanes; i++)
+                indices[i] = (int)(2 * i + k / (count / 2));
+            next[k] = shuffle(e, vectors[2 * pair], vectors[2 * pair + 1], indices, lanes);
+        }
+        memcpy(vectors, next, count * sizeof(lw_ref));
+    }
+}
+
+void lw_interleave(lw_emitter *e, lw_ref *vectors, unsigned count)
+{
+    unsigned lanes = lw_lanes_of(vectors[0]);
+    for (unsigned round = 1; round < count; round *= 2) {
+        lw_ref next[LW_MAX_COMPONENTS];
+        for (unsigned k = 0; k < count; k++) {
+            int indices[LW_MAX_LANES];
+            for (unsigned i = 0; i < lanes; i++)
+                indices[i] = (int)(i / 2 + k % 2 * lanes / 2 + i % 2 * lanes);
+            next[k] = shuffle(e, vectors[k / 2], vectors[k / 2 + count / 2], indices, lanes);
+        }
+        memcpy(vectors, next, count * sizeof(lw_ref));
+    }
+}
+
+bool lw_can_look_up(const lw_emitter *e)
+{
+    return e->lanes >= 8;
+}
+
+lw_ref lw_look_up(lw_emitter *e, const lw_ref *table, unsigned count, lw_ref indices)
+{
+    lw_ref found;
+    if (count == 1) {
+        found = LW_INTRINSIC(e, e->lanes == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd", table[0], indices);
+    } else if (count == 2 && e->lanes == 16) {
+        found = LW_INTRINSIC(e, "llvm.x86.avx512.vpermi2var.d.512", table[0], indices, table[1]);
+    } else {
+        unsigned bit = (unsigned)__builtin_ctz(count / 2 * e->lanes);
+        lw_ref low = lw_look_up(e, table, count / 2, indices), high = lw_look_up(e, table + count / 2, count / 2, indices);
+        found = lw_pick(e, lw_to_i1(e, lw_op2_imm(e, LLVMShl, indices, 31 - bit)), high, low);
+    }
+    return lw_reinterpret(e, found, LLVMTypeOf(table[0]));
+}

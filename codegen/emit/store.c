@@ -1,0 +1,183 @@
+/* Stores. Lanes that follow each other in memory are written as vectors behind one scalar test. Unlike a load,
+ * a store to a buffer touches nothing but the active lanes' bytes: another thread may own the rest. */
+#include "codegen/emit/address.h"
+
+enum { FEW_CHUNKS = 4, MOST_CLASSES = 16 };
+
+/* Elements that are written by one instruction, counted through a part's structs in order. */
+typedef struct chunk {
+    unsigned part, first, length;
+} chunk;
+
+typedef struct storer {
+    lw_emitter *e;
+    lw_address a;
+    lw_type type; /* what is stored: small components are packed into words where they fill them */
+    unsigned size, count;
+    LW_LIST(chunk) chunks;
+} storer;
+
+static void plan_chunks(storer *s, int64_t *reach)
+{
+    const lw_address *a = &s->a;
+    unsigned lanes = s->e->lanes;
+    int64_t bytes = (int64_t)s->size * s->count;
+    for (unsigned start = 0, end = 1; start < s->e->width; end++) {
+        if (end % lanes && a->anchor[end] == a->anchor[start] && a->delta[end] == a->delta[end - 1] + bytes)
+            continue;
+        reach[a->anchor[start]] = LW_MAX(reach[a->anchor[start]], a->delta[end - 1] + bytes);
+        for (unsigned first = start % lanes * s->count, left = (end - start) * s->count; left;) {
+            unsigned length = LW_MIN(lanes, 1U << (31 - __builtin_clz(left)));
+            LW_PUSH(s->e->arena, s->chunks, (chunk){start / lanes, first, length});
+            first += length;
+            left -= length;
+        }
+        start = end;
+    }
+}
+
+static lw_ref stored_part(const storer *s, unsigned component, unsigned part)
+{
+    lw_emitter *e = s->e;
+    unsigned packed = s->size / s->a.size;
+    lw_ref word = NULL;
+    for (unsigned i = 0; i < packed; i++) {
+        lw_ref value = lw_part(e, s->a.in->args[LW_ARG_VALUE + component * packed + i], part);
+        if (packed > 1)
+            value = lw_op2_imm(e, LLVMShl, lw_cast(e, LLVMZExt, value, e->i32), (uint64_t)8 * i * s->a.size);
+        word = word ? lw_op2(e, LLVMOr, word, value) : value;
+    }
+    return word;
+}
+
+static lw_ref pick_elements(lw_emitter *e, const lw_ref *sources, const int *indices, unsigned length)
+{
+    return length > 1 ? lw_permute(e, sources, indices, length) : lw_extract(e, sources[(unsigned)indices[0] / e->lanes], (unsigned)indices[0] % e->lanes);
+}
+
+/* Only this thread can see shared and private memory, so there the old bytes may be written back. That is
+ * faster than a masked store, whose data a following load must wait for. */
+static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mask)
+{
+    lw_emitter *e = s->e;
+    bool interleaved = (s->count & (s->count - 1)) == 0;
+    lw_ref vectors[LW_MAX_COMPONENTS];
+    for (unsigned i = 0; i < s->chunks.count; i++) {
+        const chunk *c = &s->chunks.items[i];
+        if (i == 0 || c->part != c[-1].part) {
+            for (unsigned j = 0; j < s->count; j++)
+                vectors[j] = stored_part(s, j, c->part);
+            if (interleaved)
+                lw_interleave(e, vectors, s->count);
+        }
+        int elements[LW_MAX_VECTOR], lanes[LW_MAX_VECTOR];
+        for (unsigned k = 0, at = c->first; k < c->length; k++, at++) {
+            lanes[k] = (int)(at / s->count);
+            elements[k] = (int)(interleaved ? at : at % s->count * e->lanes + at / s->count);
+        }
+        unsigned lane = c->part * e->lanes + c->first / s->count;
+        lw_ref pointer = lw_byte_offset_imm(e, pointers[s->a.anchor[lane]], (uint64_t)s->a.delta[lane] + (uint64_t)(c->first % s->count) * s->size);
+        lw_ref value = pick_elements(e, vectors, elements, c->length);
+        lw_ref active = mask ? lw_to_i1(e, pick_elements(e, &mask[c->part], lanes, c->length)) : NULL;
+        if (active && s->a.in->access.space == LW_SPACE_BUFFER)
+            lw_masked_write(e, value, pointer, active);
+        else
+            lw_write_memory(e, active ? lw_pick(e, active, value, lw_read_memory(e, LLVMTypeOf(value), pointer)) : value, pointer);
+    }
+}
+
+static void scatter(const storer *s)
+{
+    lw_emitter *e = s->e;
+    const lw_address *a = &s->a;
+    if (!a->one_region || !e->has_masks || a->size < 4 || a->count > 1 || e->plan->request->params->plain) {
+        lw_access_slowly(e, a, false);
+        return;
+    }
+    lw_lane_offsets offsets = lw_find_lane_offsets(e, a, a->size, false);
+    lw_vectors mask = lw_keep_inside(e, a, offsets.inside);
+    for (unsigned p = 0; p < e->parts; p++)
+        lw_masked_write(e, lw_part(e, a->in->args[LW_ARG_VALUE], p), lw_indexed_pointer(e, &offsets, offsets.indices[p], 0), lw_mask_part(e, mask, p));
+}
+
+/* The last active lane wins, as it would if they took turns. */
+static void write_once(const storer *s, lw_ref pointer)
+{
+    lw_emitter *e = s->e;
+    for (unsigned j = 0; j < s->a.count; j++) {
+        const lw_instr *value = s->a.in->args[LW_ARG_VALUE + j];
+        lw_ref scalar;
+        if (!e->mask || lw_is_uniform(&e->shapes, value)) {
+            scalar = lw_lane(e, value, e->width - 1);
+        } else {
+            lw_ref row = lw_scratch(e, (uint64_t)8 * e->width);
+            lw_ref above = LW_INTRINSIC(e, "llvm.ctlz", lw_mask_bits(e, e->mask), LLVMConstAllOnes(e->i1));
+            lw_write_row(e, row, s->a.type, lw_parts(e, value));
+            scalar = lw_read_memory(e, lw_llvm_type(e, s->a.type, 0), lw_row_element(e, row, s->a.type, lw_op2_imm(e, LLVMXor, above, 63)));
+        }
+        lw_write_memory(e, scalar, lw_byte_offset_imm(e, pointer, (uint64_t)j * s->a.size));
+    }
+}
+
+static bool takes_masks(const storer *s)
+{
+    const lw_emitter *e = s->e;
+    if (s->chunks.count > e->parts * LW_MAX(FEW_CHUNKS, s->count))
+        return false;
+    for (unsigned i = 0; i < s->chunks.count; i++)
+        if (s->chunks.items[i].length * s->size < 16 && s->a.in->access.space == LW_SPACE_BUFFER)
+            return e->has_masks && s->chunks.items[i].length >= 4 && s->chunks.count == e->parts;
+    /* Before Zen 4, AMD's masked stores are microcode. */
+    bool cheap = e->has_masks || (e->has_gather && s->size >= 4 && !(e->target->vendor == LW_VENDOR_AMD && e->target->family <= 0x19));
+    return cheap || s->a.in->access.space != LW_SPACE_BUFFER;
+}
+
+static bool write_spans(storer *s)
+{
+    lw_emitter *e = s->e;
+    if (!s->a.classes)
+        return false;
+    int64_t reach[LW_MAX_LANES] = {0};
+    lw_ref pointers[LW_MAX_LANES];
+    plan_chunks(s, reach);
+    if (s->a.classes > MOST_CLASSES && s->count == 1 && s->chunks.count * 2 > e->width)
+        return false;
+    bool once = !s->a.term_count, masked = e->mask && !once && takes_masks(s);
+    if (!once && s->chunks.count * 2 > e->width * s->count)
+        lw_remark(e, s->a.in, "a store whose lanes lie apart writes them one by one");
+    lw_ref fast = lw_both(e, lw_check_anchors(e, &s->a, reach, pointers), once || masked ? NULL : lw_all(e, e->mask));
+    lw_block slow = fast ? lw_new_block(e) : NULL;
+    if (slow)
+        lw_expect(e, fast, slow);
+    if (once)
+        write_once(s, pointers[0]);
+    else
+        write_chunks(s, pointers, masked ? e->mask : NULL);
+    if (!slow)
+        return true;
+    lw_block joined = lw_new_block(e);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, slow);
+    if (once && s->a.count == 1 && !s->a.gate)
+        lw_report_stray(e, &s->a, NULL);
+    else
+        scatter(s);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, joined);
+    return true;
+}
+
+void lw_emit_store(lw_emitter *e, const lw_instr *in)
+{
+    lw_order_access(e, in, false);
+    storer s = {.e = e, .a = lw_find_address(e, in)};
+    bool words = s.a.size < 4 && s.a.size * s.a.count % 4 == 0;
+    s.type = words ? LW_I32 : s.a.type;
+    s.size = lw_bytes(s.type);
+    s.count = s.a.size * s.a.count / s.size;
+    if (!write_spans(&s)) {
+        lw_remark(e, in, "a store at addresses that are not known to be related is a scatter");
+        scatter(&s);
+    }
+    lw_order_access(e, in, true);
+}

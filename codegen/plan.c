@@ -1,0 +1,181 @@
+/* Chooses the schedule and the gang width. */
+#include "codegen/plan.h"
+
+#include "codegen/shapes.h"
+#include "frontend/analysis/trips.h"
+#include "frontend/passes/passes.h"
+
+typedef struct survey {
+    bool barriers, shared, polls, open_ended, loads_in_loops;
+    unsigned size;
+    unsigned carried; /* the most varying values that a loop without barriers carries or reads */
+} survey;
+
+/* A compare-and-swap that retries with the value it found waits for nobody. */
+static bool may_await(const lw_instr *in, const lw_instr *loop)
+{
+    if (in->op == LW_OP_atomic && in->imm == LW_COMBINE_CMPXCHG)
+        return !lw_inside(in->args[LW_ARG_VALUE + 1], loop);
+    return in->op == LW_OP_atomic || (in->op == LW_OP_load && in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE));
+}
+
+/* Whether a value may come from memory that others write while the loop runs. */
+static bool follows_memory(const lw_instr *value, const lw_instr *loop, unsigned *budget)
+{
+    if (!lw_inside(value, loop))
+        return false;
+    const lw_instr *source = value->op == LW_OP_result ? value->owner : value;
+    if (*budget == 0 || may_await(source, loop))
+        return true;
+    --*budget;
+    if (lw_has(source, LW_CONSTRUCT))
+        return true;
+    if (value->op == LW_OP_param) {
+        const lw_instr *repeat = value->owner->body[0]->last;
+        const lw_instr *next = repeat->op == LW_OP_repeat ? repeat->args[value->imm] : value;
+        bool counts = next->arg_count == 2 && lw_has(next, LW_PURE) && next->args[!lw_inside(next->args[0], loop)] == value &&
+                      !lw_inside(next->args[lw_inside(next->args[0], loop)], loop);
+        return !counts && next != value && follows_memory(next, loop, budget);
+    }
+    for (unsigned i = 0; i < source->arg_count; i++)
+        if (follows_memory(source->args[i], loop, budget))
+            return true;
+    return false;
+}
+
+bool lw_polls(const lw_instr *loop)
+{
+    bool awaits = false;
+    lw_walk (in, loop)
+        awaits |= may_await(in, loop);
+    if (!awaits)
+        return false;
+    lw_walk (in, loop) {
+        if (in->op != LW_OP_exit || (in->owner != loop && lw_inside(in->owner, loop)))
+            continue;
+        for (const lw_instr *on = in->region->owner; on != loop; on = on->region->owner) {
+            unsigned budget = 64;
+            if (on->op != LW_OP_if || follows_memory(on->args[0], loop, &budget))
+                return true;
+        }
+        /* Or it is only reached where an earlier branch did not skip it. */
+        for (const lw_instr *at = in; at->region != loop->body[0]; at = at->region->owner)
+            for (const lw_instr *before = at->prev; before; before = before->prev)
+                if (lw_has(before, LW_CONSTRUCT))
+                    return true;
+    }
+    return false;
+}
+
+static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, uint32_t *counted)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < loop->arg_count; i++)
+        count += !lw_is_uniform(shapes, loop->params[i]);
+    lw_walk (in, loop) {
+        if (lw_is_group_barrier(in) || in->op == LW_OP_loop)
+            return 0;
+        for (unsigned i = 0; i < in->arg_count && lw_has(in, LW_PURE); i++) {
+            const lw_instr *arg = in->args[i];
+            if (counted[arg->id] != loop->id && lw_is_float(arg->type) && !lw_is_uniform(shapes, arg) && !lw_inside(arg, loop)) {
+                counted[arg->id] = loop->id;
+                count++;
+            }
+        }
+    }
+    return LW_MAX(count, 1);
+}
+
+static survey take_survey(const lw_func *fn)
+{
+    survey s = {0};
+    lw_shapes shapes = lw_find_shapes(fn, LW_MIN_SUBGROUP_SIZE, LW_SHAPES_WORKGROUP);
+    uint32_t *counted = LW_NEW(fn->arena, uint32_t, fn->id_count);
+    lw_walk (in, fn->body) {
+        s.barriers |= lw_is_group_barrier(in);
+        s.shared |= lw_is_memory(in) && in->access.space == LW_SPACE_SHARED;
+        if (lw_is_memory(in))
+            s.size += 3 + 2 * lw_components(in);
+        else if (in->type != LW_VOID)
+            s.size += !lw_is_uniform(&shapes, in) && in->type != LW_I64;
+        if (in->op != LW_OP_loop)
+            continue;
+        s.polls |= lw_polls(in);
+        s.open_ended |= !lw_count_trips(in);
+        unsigned carried = varying_in_loop(&shapes, in, counted);
+        s.carried = LW_MAX(s.carried, carried);
+        lw_walk (inner, in)
+            s.loads_in_loops |= inner->op == LW_OP_load;
+    }
+    return s;
+}
+
+static uint64_t estimate(const lw_region *region)
+{
+    uint64_t cost = 0;
+    lw_foreach (in, region) {
+        cost += lw_is_memory(in) ? 2 * lw_components(in) : lw_has(in, LW_COSTLY) ? 8 : 1;
+        unsigned trips = in->op == LW_OP_loop ? lw_count_trips(in) : 1;
+        for (unsigned arm = 0; arm < 2 && in->body[arm]; arm++)
+            cost += estimate(in->body[arm]) * LW_MAX(trips, 1);
+    }
+    return LW_MIN(cost, UINT32_MAX);
+}
+
+static unsigned power_of_two_from(unsigned value)
+{
+    return value <= 1 ? 1 : 2U << (31 - __builtin_clz(value - 1));
+}
+
+/* More vectors in a gang hide the latency of a loop and spread the scalar work, until registers run out.
+ * Each of them also adds to the compile time. */
+static unsigned choose_vectors(const survey *s, unsigned registers)
+{
+    if (s->size > 1500)
+        return 1;
+    if (s->carried == 0)
+        return s->size > 400 ? 1 : s->size > 100 ? 2 : 4;
+    if (s->size <= 160 && 4 * (s->carried + 1) <= registers)
+        return 4;
+    return 2 * s->carried <= registers ? 2 : 1;
+}
+
+lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
+{
+    static const struct {
+        unsigned lanes, registers;
+    } isas[] = {[LW_ISA_X86_64_V2] = {4, 16}, [LW_ISA_X86_64_V3] = {8, 16}, [LW_ISA_X86_64_V4] = {16, 32}, [LW_ISA_AARCH64] = {4, 32}};
+    const lw_kernel_params *params = request->params;
+    const uint32_t *size = fn->group_size;
+    unsigned lanes = isas[request->target.isa].lanes, rows = size[1] * size[2], total = size[0] * rows;
+    survey s = take_survey(fn);
+
+    lw_plan plan = {.request = request, .polls = s.polls, .open_ended = s.open_ended};
+    plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups && (size[0] >= 4 || total < lanes);
+    plan.rows_inside = s.loads_in_loops;
+    unsigned padded_row = power_of_two_from(size[0]);
+    plan.width = params->plain ? lanes : lanes * choose_vectors(&s, isas[request->target.isa].registers);
+    if (!plan.along_x)
+        plan.width = LW_MIN(plan.width, LW_MAX(power_of_two_from(padded_row * rows), LW_MIN_SUBGROUP_SIZE));
+    if (fn->uses_subgroups)
+        plan.width = fn->subgroup_size;
+    else if (params->gang_width)
+        plan.width = params->gang_width;
+    plan.vector_lanes = LW_MIN(lanes, plan.width);
+
+    /* Whole rows in a gang, or whole gangs in a row, keep x consecutive and y uniform along them. */
+    unsigned row_lanes = size[0] < plan.width ? padded_row : (unsigned)lw_round_up(size[0], plan.width);
+    if (rows == 1)
+        row_lanes = (unsigned)lw_round_up(size[0], plan.width);
+    if (rows == 1 || row_lanes == size[0] || !(fn->uses_subgroups || params->plain))
+        plan.row_lanes = row_lanes;
+    plan.gang_count = ((plan.row_lanes ? plan.row_lanes * rows : total) + plan.width - 1) / plan.width;
+
+    bool waits = s.barriers && plan.gang_count > 1;
+    plan.schedule = s.polls || (waits && !lw_pass_enabled(request, "fuse")) ? LW_SCHEDULE_FIBERS
+                    : s.barriers                                            ? LW_SCHEDULE_FUSED
+                                                                            : LW_SCHEDULE_FLAT;
+    uint64_t invocations = plan.along_x ? total : plan.gang_count * plan.width;
+    plan.cost = LW_MAX(1, estimate(fn->body->body[0]) * invocations / plan.vector_lanes / 3);
+    return plan;
+}
