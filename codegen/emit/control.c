@@ -74,7 +74,7 @@ static void assign(lw_emitter *e, const variable *variables, const lw_instr *fro
         const variable *var = &variables[i];
         for (unsigned p = 0; p < e->parts && var->parts; p++) {
             lw_ref vector = lw_part(e, from->args[i], p);
-            LLVMBuildStore(e->ir, masked ? lw_blend(e, p, vector, load_slot(e, var->parts[p])) : vector, var->parts[p]);
+            LLVMBuildStore(e->ir, masked ? lw_if_active(e, p, vector, load_slot(e, var->parts[p])) : vector, var->parts[p]);
         }
         for (unsigned lane = 0; lane < e->width && var->leaders; lane++)
             if (var->leaders[lane])

@@ -141,7 +141,7 @@ lw_ref lw_all(lw_emitter *e, lw_vectors mask);
 /* An i64 with a bit for each lane. */
 lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask);
 /* `yes` in the active lanes. */
-lw_ref lw_blend(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no);
+lw_ref lw_if_active(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no);
 
 /* Runs what is emitted between the two for each lane of `bits`, which must have some. */
 typedef struct lw_lane_loop {

@@ -51,7 +51,7 @@ static void emit_spill(lw_emitter *e, const lw_instr *in)
     lw_vectors before = in->op == LW_OP_spill_masked && e->mask ? lw_read_row(e, row, value->type) : NULL;
     lw_ref *vectors = lw_new_vectors(e);
     for (unsigned p = 0; p < e->parts; p++)
-        vectors[p] = before ? lw_blend(e, p, lw_part(e, value, p), before[p]) : lw_part(e, value, p);
+        vectors[p] = before ? lw_if_active(e, p, lw_part(e, value, p), before[p]) : lw_part(e, value, p);
     lw_write_row(e, row, value->type, vectors);
 }
 

@@ -68,7 +68,7 @@ lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask)
     return bits;
 }
 
-lw_ref lw_blend(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no)
+lw_ref lw_if_active(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no)
 {
     return e->mask ? lw_pick(e, lw_to_i1(e, e->mask[part]), yes, no) : yes;
 }

@@ -27,7 +27,7 @@ static lw_ref *active_or(lw_emitter *e, lw_vectors values, lw_ref others)
 {
     lw_ref *vectors = LW_NEW(e->arena, lw_ref, e->parts + 1);
     for (unsigned p = 0; p < e->parts; p++)
-        vectors[p] = lw_blend(e, p, values[p], others);
+        vectors[p] = lw_if_active(e, p, values[p], others);
     vectors[e->parts] = others;
     return vectors;
 }
