@@ -1,6 +1,5 @@
 /* lanewise check: run with the checker, and show its findings as text or JSON. */
 #include "cli/commands/commands.h"
-#include "cli/debug/message.h"
 
 #include <json.h>
 #include <string.h>
@@ -80,8 +79,7 @@ static json_object *finding_json(const lw_message *message)
 /* A script may repeat a dispatch, and with it the finding. */
 static void collect(collector *c, const lw_message *message)
 {
-    CLI_EACH(earlier, c->findings)
-    {
+    CLI_EACH (earlier, c->findings) {
         if (strcmp(earlier->text, message->text) != 0)
             continue;
         earlier->count += message->finding->count;
@@ -104,7 +102,7 @@ static void on_message(void *user, const lw_message *message)
     if (message->kind == LW_MESSAGE_FINDING)
         collect(c, message);
     else
-        cli_put_message(c->list ? stderr : stdout, message);
+        cli_message_print(message, c->list ? stderr : stdout);
 }
 
 static cli_status run(const cli_args *args)
@@ -122,12 +120,9 @@ static cli_status run(const cli_args *args)
     if (c.list) {
         json_object *report = json_object_new_object();
         json_object_object_add(report, "findings", c.list);
-        add_string(report, "error", status != CLI_OK && *cli_message() ? cli_message() : NULL);
         puts(json_object_to_json_string_ext(report, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
                                                         JSON_C_TO_STRING_NOSLASHESCAPE));
         json_object_put(report);
-    } else if (c.findings.count) {
-        fprintf(stderr, "%u finding%s\n", c.findings.count, c.findings.count == 1 ? "" : "s");
     } else if (status == CLI_OK) {
         fputs("no findings\n", stderr);
     }
@@ -138,13 +133,13 @@ static const cli_flag flags[] = {{"json", NULL, "write the findings to standard 
 
 const cli_command cli_check_command = {
     .name = "check",
-    .summary = "run a shader and report its undefined behaviour",
+    .summary = "Run a shader and report its undefined behaviour",
     .operands = "SHADER|JOB.amber...",
     .details =
         "Takes the arguments of run. Reports accesses out of bounds, data races, reads of uninitialized\n"
         "memory, barriers that only some invocations reach, and undefined operations, each once with a\n"
         "count. The status is 1 when there are findings.",
-    .example = "lanewise check reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32[64]",
+    .example = "lanewise check reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32x64",
     .flags = {cli_shader_flags, cli_input_flags, cli_output_flags, cli_engine_flags, flags},
     .min_operands = 1,
     .max_operands = UINT32_MAX,

@@ -24,9 +24,9 @@ static bool is_chosen(const cli_args *args, const char *stage)
 
 static bool has_stage(const collector *c, const char *stage)
 {
-    CLI_EACH(name, c->names)
-    if (!strcmp(*name, stage))
-        return true;
+    CLI_EACH (name, c->names)
+        if (!strcmp(*name, stage))
+            return true;
     return false;
 }
 
@@ -48,8 +48,8 @@ static void on_dump(void *user, const char *stage, const char *text)
 static cli_status check_choice(const collector *c)
 {
     const char *chosen, *known = "";
-    CLI_EACH(name, c->names)
-    known = cli_format(c->args->pool, "%s%s%s", known, *known ? ", " : "", *name);
+    CLI_EACH (name, c->names)
+        known = cli_format(c->args->pool, "%s%s%s", known, *known ? ", " : "", *name);
     for (uint32_t i = 0; (chosen = cli_arg_at(c->args, "stage", i)); i++)
         if (!has_stage(c, chosen))
             return CLI_REFUSE("there is no stage '%s'; the stages are %s", chosen, known);
@@ -58,16 +58,15 @@ static cli_status check_choice(const collector *c)
 
 static void write_text(FILE *out, const collector *c)
 {
-    CLI_EACH(stage, c->stages)
-    fprintf(out, "; ---- %s%s%s%s ----\n%s\n", stage->pipeline ? stage->pipeline : "",
-            stage->pipeline ? ": " : "", stage->name, stage->text ? "" : " (no change)",
-            stage->text ? stage->text : "");
+    CLI_EACH (stage, c->stages)
+        fprintf(out, "; ---- %s%s%s%s ----\n%s\n", stage->pipeline ? stage->pipeline : "",
+                stage->pipeline ? ": " : "", stage->name, stage->text ? "" : " (no change)",
+                stage->text ? stage->text : "");
 }
 
 static cli_status compile(collector *c, const cli_session *session, const cli_job *job)
 {
-    CLI_EACH(pipeline, job->pipelines)
-    {
+    CLI_EACH (pipeline, job->pipelines) {
         lw_kernel_params params = cli_kernel_params(session, *pipeline);
         params.passes = cli_arg(c->args, "passes");
         params.on_dump = on_dump;
@@ -116,14 +115,14 @@ static cli_status run(const cli_args *args)
 static const cli_flag flags[] = {
     {"text", "FILE", "write the stages to a file, not to standard output"},
     {"html", "FILE", "write one page with the stages side by side"},
-    {"stage", "NAME", "only this stage; repeatable"},
+    {"stage", "NAME", "only this stage; may be repeated"},
     {"passes", "A,B", "run only these optional passes (default: all)"},
     {0},
 };
 
 const cli_command cli_dump_command = {
     .name = "dump",
-    .summary = "show a shader after each stage of compiling it",
+    .summary = "Show a shader after each stage of compiling it",
     .operands = "SHADER|JOB.amber",
     .details =
         "The stages are the IR as read and after each pass, its schedule, its lane shapes, the LLVM IR\n"

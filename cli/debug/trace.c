@@ -1,6 +1,5 @@
 /* lanewise trace: run, and print each instruction of the chosen invocations. */
 #include "cli/commands/commands.h"
-#include "cli/debug/message.h"
 
 typedef const uint32_t (*id_list)[3];
 
@@ -16,7 +15,7 @@ static cli_status read_ids(const cli_args *args, const char *flag, id_list *list
 static void on_message(void *user, const lw_message *message)
 {
     *(bool *)user |= message->kind == LW_MESSAGE_TRACE;
-    cli_put_message(message->kind == LW_MESSAGE_FINDING ? stderr : stdout, message);
+    cli_message_print(message, message->kind == LW_MESSAGE_FINDING ? stderr : stdout);
 }
 
 static cli_status run(const cli_args *args)
@@ -39,21 +38,21 @@ static cli_status run(const cli_args *args)
 }
 
 static const cli_flag flags[] = {
-    {"group", "X[,Y[,Z]]", "trace this workgroup; repeatable (default: all)"},
-    {"invocation", "X[,Y[,Z]]", "trace the invocation with this global id; repeatable (default: all)"},
+    {"group", "X[,Y[,Z]]", "trace this workgroup; may be repeated (default: all)"},
+    {"invocation", "X[,Y[,Z]]", "trace the invocation with this global id; may be repeated (default: all)"},
     {"every", "N", "print only every Nth instruction"},
     {0},
 };
 
 const cli_command cli_trace_command = {
     .name = "trace",
-    .summary = "run a shader and print each instruction with its values",
+    .summary = "Run a shader and print each instruction with its values",
     .operands = "SHADER|JOB.amber",
     .details =
         "Takes the arguments of run. A line has the source location, the workgroup, the subgroup and its\n"
         "active lanes, the instruction as `lanewise dump --stage read` shows it, and its operands and\n"
         "results in the chosen lanes.",
-    .example = "lanewise trace reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32[64] --invocation 5",
+    .example = "lanewise trace reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32x64 --invocation 5",
     .flags = {cli_shader_flags, cli_input_flags, cli_output_flags, cli_engine_flags, flags},
     .min_operands = 1,
     .max_operands = 1,

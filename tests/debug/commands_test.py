@@ -63,7 +63,10 @@ class Commands(unittest.TestCase):
         return done.stdout, done.stderr, struct.unpack("<4I", out.read_bytes()) if out.exists() else None
 
     def test_a_store_two_calls_deep_has_three_frames(self) -> None:
-        glsl = [(name, "oob_glsl.comp", line, None, None) for name, line in (("inner", 7), ("outer", 11), ("main", 17))]
+        glsl = [
+            (name, "oob_glsl.comp", line, None, None)
+            for name, line in (("inner", 7), ("outer", 11), ("main", 17))
+        ]
         rust = [
             ("oob::inner", "src/oob.rs", 3, 14, 49),
             ("oob::outer", "src/oob.rs", 7, 5, 24),
@@ -80,7 +83,9 @@ class Commands(unittest.TestCase):
                 facts = [found[key] for key in ("kind", "set", "binding", "offset", "size", "count")]
                 self.assertEqual(facts, ["out-of-bounds", 0, 1, 16, 4, 1])
                 keys = ("function", "file", "line", "column", "end_column")
-                self.assertEqual([tuple(frame[key] for key in keys) for frame in found["event"]["frames"]], frames)
+                self.assertEqual(
+                    [tuple(frame[key] for key in keys) for frame in found["event"]["frames"]], frames
+                )
 
     def test_a_panic_shows_its_message_and_backtrace(self) -> None:
         _, stderr, _ = self.fixture("run", "oob_rust", 100, 1)
@@ -99,7 +104,9 @@ class Commands(unittest.TestCase):
         self.assertIn(" 7 |     tile[i] = data[i] + i;\n", stderr)
 
     def test_trace_numbers_instructions_as_dump_does(self) -> None:
-        lines = self.lanewise("trace", "good.comp", "--buffer", "0=u32x64", "--invocation", "37").stdout.splitlines()
+        lines = self.lanewise(
+            "trace", "good.comp", "--buffer", "0=u32x64", "--invocation", "37"
+        ).stdout.splitlines()
         dump = self.lanewise("dump", "good.comp", "--stage", "read").stdout
         self.assertTrue(any(re.search(r"isub 63, (%\d+)  ; \1=37 => 26$", line) for line in lines), lines)
         for line in lines:
@@ -132,7 +139,9 @@ class Commands(unittest.TestCase):
     def test_perf_gets_a_map_only_when_asked(self) -> None:
         for wanted in (False, True):
             command = [str(LANEWISE), "run", "good.comp", "--buffer", "0=u32x64"]
-            with subprocess.Popen(command, cwd=self.folder, env=os.environ | {"LANEWISE_PERF": str(int(wanted))}) as run:
+            with subprocess.Popen(
+                command, cwd=self.folder, env=os.environ | {"LANEWISE_PERF": str(int(wanted))}
+            ) as run:
                 self.assertEqual(run.wait(), 0)
             perf_map = Path(f"/tmp/perf-{run.pid}.map")
             self.assertEqual(perf_map.exists(), wanted)
