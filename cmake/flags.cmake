@@ -24,7 +24,6 @@ endif()
 # The build id keys the code cache. Packed relocations make the library quicker to load.
 add_link_options(-B${LLVM_BIN_DIR} -fuse-ld=lld
                  LINKER:--gc-sections,--as-needed,--build-id=md5,-z,pack-relative-relocs,-z,noexecstack)
-add_link_options(LINKER:--allow-shlib-undefined,--unresolved-symbols=ignore-all)
 
 if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
