@@ -16,4 +16,5 @@ set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
 
 if(LANEWISE_INSTALL)
   install(TARGETS lanewise_cli)
+  install(FILES lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
