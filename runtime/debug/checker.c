@@ -134,16 +134,16 @@ static void check_access(lw_checker *checker, const lw_hook_call *call)
 {
     const lw_probe *probe = call->site->payload;
     uint64_t outside = 0;
-    lw_foreach_lane(lane, call->mask) if (bytes_in_range(call, lane) < probe->bytes) outside |= UINT64_C(1)
-                                                                                                << lane;
+    lw_foreach_lane (lane, call->mask)
+        if (bytes_in_range(call, lane) < probe->bytes)
+            outside |= UINT64_C(1) << lane;
     if (outside && !(probe->access.flags & LW_ACCESS_QUIET))
         report_outside(checker->debug, call, outside);
     if (!lw_may_race(probe->access))
         return;
     lw_check_races(checker, call, call->mask & ~outside, probe->bytes);
     /* The components below the limit are still loaded or stored. */
-    lw_foreach_lane(lane, outside)
-    {
+    lw_foreach_lane (lane, outside) {
         uint32_t bytes = (uint32_t)bytes_in_range(call, lane);
         if (bytes >= probe->component_bytes)
             lw_check_races(checker, call, UINT64_C(1) << lane, bytes - bytes % probe->component_bytes);
@@ -152,8 +152,7 @@ static void check_access(lw_checker *checker, const lw_hook_call *call)
 
 static void report_unset(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_foreach_lane(lane, call->mask)
-    {
+    lw_foreach_lane (lane, call->mask) {
         uint64_t number = lw_operand(call, LW_HOOK_VALUES, lane);
         if (number >= debug->params.program->site_count)
             continue;

@@ -131,8 +131,7 @@ static void join_view(lw_order *order, lw_clock **clock, lw_view view, uint32_t 
 
 static void acquire(lw_order *order, lw_domain *domain, int scope, uint32_t subgroup, uint64_t lanes)
 {
-    lw_foreach_lane(lane, domain->has_knowledge ? lanes : 0)
-    {
+    lw_foreach_lane (lane, domain->has_knowledge ? lanes : 0) {
         lw_clock **knowledge = domain->agents[(subgroup << order->subgroup_shift) + lane].knowledge;
         for (int seen = LW_SEEN_NEAR; seen <= (scope == LW_SCOPE_DEVICE ? LW_SEEN_FAR : LW_SEEN_NEAR);
              seen++) {
@@ -149,8 +148,7 @@ static void release(lw_order *order, lw_domain *domain, int widest, uint32_t sub
     for (int scope = LW_SCOPE_SUBGROUP; scope <= widest; scope++) {
         domain->subgroups[subgroup].unreleased[scope] &= ~lanes;
         domain->subgroups[subgroup].fenced[scope] |= lanes;
-        lw_foreach_lane(lane, lanes)
-        {
+        lw_foreach_lane (lane, lanes) {
             uint32_t index = (subgroup << order->subgroup_shift) + (uint32_t)lane;
             lw_view *kept = &domain->agents[index].released[scope], view = view_now(order, domain, index);
             if (kept->acquired != view.acquired)
@@ -177,8 +175,9 @@ typedef struct party {
     const uint64_t *lanes;
 } party;
 
-/* Gives each invocation what any of them knows, and `extra`. */
-static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra)
+/* Gives each invocation `extra` and what any has seen; and, if the barrier releases, what any has acquired.
+ */
+static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra, bool releases)
 {
     domain->has_knowledge |= extra != NULL;
     for (int k = 0; domain->has_knowledge && k < LW_KNOWLEDGE_COUNT; k++) {
@@ -187,11 +186,10 @@ static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra
         for (int giving = 0; giving < 2; giving++) {
             for (uint32_t i = 0; i < who.count; i++) {
                 lw_agent *agents = &domain->agents[(who.first + i) << order->subgroup_shift];
-                lw_foreach_lane(lane, who.lanes[i])
-                {
+                lw_foreach_lane (lane, who.lanes[i]) {
                     if (giving)
-                        lw_clock_assign(&order->pool, &agents[lane].knowledge[k], all);
-                    else
+                        lw_clock_join(&order->pool, &agents[lane].knowledge[k], all);
+                    else if (releases || k != LW_ACQUIRED)
                         lw_clock_join(&order->pool, &all, agents[lane].knowledge[k]);
                 }
             }
@@ -231,15 +229,19 @@ static void synchronize(lw_order *order, int kind, lw_access access, party who)
         *(scope == LW_SCOPE_SUBGROUP ? &subgroups->time : &domain->group_time) = tick(order);
     lw_clock *fenced = NULL;
     for (uint32_t i = 0; i < who.count; i++) {
-        lw_foreach_lane(lane, settled ? 0 : subgroups[i].fenced[scope] & who.lanes[i])
-        {
+        lw_foreach_lane (lane,
+                         settled && !domain->has_knowledge ? 0 : subgroups[i].fenced[scope] & who.lanes[i]) {
             uint32_t index = ((who.first + i) << order->subgroup_shift) + (uint32_t)lane;
-            join_view(order, &fenced, domain->agents[index].released[scope], index);
+            lw_view view = domain->agents[index].released[scope];
+            if (settled)
+                lw_clock_join(&order->pool, &fenced, view.acquired);
+            else
+                join_view(order, &fenced, view, index);
         }
         subgroups[i].fenced[scope] &= ~who.lanes[i];
         exports |= subgroups[i].fenced[LW_SCOPE_DEVICE] != 0;
     }
-    share(order, domain, who, fenced);
+    share(order, domain, who, fenced, releases);
     lw_clock_assign(&order->pool, &fenced, NULL);
 
     for (uint32_t i = 0; kind == LW_DOMAIN_BUFFERS && exports && settled && i < who.count; i++) {

@@ -26,8 +26,7 @@ static int compare_prints(const void *left, const void *right)
 
 void lw_record_prints(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_foreach_lane(lane, call->mask)
-    {
+    lw_foreach_lane (lane, call->mask) {
         if (debug->print_bytes >= MAX_PRINT_BYTES) {
             debug->prints_dropped++;
             continue;
@@ -61,8 +60,7 @@ void lw_deliver_prints(lw_debug *debug)
 /* Of the invocations that abort before the dispatch has stopped, the lowest is reported. */
 void lw_record_abort(lw_debug *debug, const lw_hook_call *call)
 {
-    lw_foreach_lane(lane, call->mask)
-    {
+    lw_foreach_lane (lane, call->mask) {
         lw_invocation who = lw_invocation_at(call, lane);
         if (debug->status != LW_OK && compare_invocations(who, debug->aborter) >= 0)
             continue;

@@ -178,8 +178,7 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
 
     const lw_page *page = NULL;
     uint64_t page_number = 0;
-    lw_foreach_lane(lane, lanes)
-    {
+    lw_foreach_lane (lane, lanes) {
         uint64_t address = lw_operand(call, LW_PROBE_BASE, lane) + lw_operand(call, LW_PROBE_OFFSET, lane);
         uint32_t index = first + (uint32_t)lane;
         if (atomic && reads)

@@ -21,8 +21,7 @@ static uint64_t chosen_lanes(const lw_debug *debug, const lw_hook_call *call, co
     if (!filter->invocation_count)
         return call->mask;
     uint64_t chosen = 0;
-    lw_foreach_lane(lane, call->mask)
-    {
+    lw_foreach_lane (lane, call->mask) {
         lw_invocation who = lw_invocation_at(call, lane);
         uint32_t global[3];
         lw_local_id(debug, who.index, global);
@@ -49,13 +48,13 @@ static void append_lanes(lw_text *text, const lw_hook_call *call, uint64_t lanes
 {
     uint64_t first = (uint64_t)__builtin_ctzll(lanes);
     bool agree = true;
-    lw_foreach_lane(lane, lanes) agree &= lw_operand(call, operand, lane) == lw_operand(call, operand, first);
+    lw_foreach_lane (lane, lanes)
+        agree &= lw_operand(call, operand, lane) == lw_operand(call, operand, first);
     if (agree) {
         append_value(text, type, lw_operand(call, operand, first));
         return;
     }
-    lw_foreach_lane(lane, lanes)
-    {
+    lw_foreach_lane (lane, lanes) {
         lw_append(text, "%s", lane == first ? "[" : " ");
         append_value(text, type, lw_operand(call, operand, lane));
     }

@@ -70,7 +70,7 @@ static const twins cases[] = {
      MAIN("if (L != 0) return; if (G == 0) { $ atomicExchange(c[0], 1); } else { while (atomicOr(c[0], 0) == 0) {} memoryBarrierBuffer(); a[G] = b[0]; }")},
     {RACE, "data race", "groupMemoryBarrier();", "memoryBarrierBuffer();",
      "shared bool last;" MAIN("b[" I "] = L; $ barrier(); if (L == 0) { last = atomicAdd(c[0], 1) == 2; memoryBarrierBuffer(); } barrier();"
-                              "if (last) a[L] = b[L] + b[64 + L] + b[191 - L];")},
+                              "if (last) a[L] = b[L * 3];")},
     {RACE, "data race", "atomicOr(flag, 0)", "atomicLoad(flag, " GROUP "gl_SemanticsAcquire)",
      "shared uint flag, data;" MAIN("if (L == 0) { flag = 0; data = 0; } barrier(); if (L == 40) { data = 7; atomicStore(flag, 1u, " GROUP "gl_SemanticsRelease); }"
                                     "if (L == 0) { while ($ == 0) {} a[G] = data; }")},
@@ -78,7 +78,7 @@ static const twins cases[] = {
     {UNSET, "offset 252 of `s` (shared memory)", "63", "64", "shared uint s[64];" MAIN("if (L < $) s[L] = L; barrier(); a[" I "] = s[L];")},
     {UNSET, "workgroup (1, 0, 0)", "&& G == 0", "", "shared uint n;" MAIN("if (L == 0 $) n = 0; barrier(); a[" I "] = n;")},
     {UNSET, "atomic operation at offset 0 of `n`", "", "= {}", "shared uint n $;" MAIN("atomicAdd(n, 1);")},
-    {UNSET, "variable `sum`", "", "= 0", MAIN("uint sum $; for (uint i = 0; i < L; i++) sum += i; a[" I "] = sum;")},
+    {UNSET, "variable `sum`", "", "= 0", MAIN("uint sum $; for (uint i = 0; i <= L; i++) sum += i; a[" I "] = sum;")},
     {UNSET, "invocation (9, 0, 0)", "", "else x = 2;", MAIN("uint x; if (L != 9) x = 1; $ if (x == 1) a[" I "] = 1;")},
     {UNSET, "variable `g`", "", "g = 1;", "uint g;" MAIN("$ a[" I "] = b[g];")},
     {UNSET, "variable `p`", "7", "8", MAIN("uint p[8]; for (uint i = 0; i < $; i++) p[i] = i; a[" I "] = p[L % 8];")},
