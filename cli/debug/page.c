@@ -1,5 +1,6 @@
 #include "cli/debug/page.h"
 
+#include <ctype.h>
 #include <string.h>
 
 typedef enum syntax { IR, LLVM, ASSEMBLY } syntax;
@@ -93,11 +94,26 @@ static void put_token(const column *c, const char *line, const char *at, size_t 
             defines ? "</dfn>" : "</a>");
 }
 
+/* LLVM prints no label for an entry block without a name, which takes the number after the parameters'. */
+static void put_entry_block(const column *c, const char *line)
+{
+    size_t length = strcspn(line, "\n");
+    if (line[length] && token_length(c, line + length + 1, line + length + 1))
+        return;
+    unsigned number = 0;
+    for (size_t i = 0; i < length; i++)
+        number += line[i] == '%' && isdigit((unsigned char)line[i + 1]);
+    fprintf(c->out, "<dfn id=\"s%u-%u-%u\"></dfn>", c->number, c->function, number);
+}
+
 static void put_code(column *c, const char *text)
 {
     const char *line = text;
     for (const char *at = text; *at;) {
-        c->function += at == line && c->syntax == LLVM && starts_with(line, "define ");
+        if (at == line && c->syntax == LLVM && starts_with(line, "define ")) {
+            c->function++;
+            put_entry_block(c, line);
+        }
         size_t length = token_length(c, line, at);
         if (length && (c->syntax != ASSEMBLY || length > 2))
             put_token(c, line, at, length);

@@ -50,7 +50,7 @@ const cli_command cli_trace_command = {
     .operands = "SHADER|JOB.amber",
     .details =
         "Takes the arguments of run. A line has the source location, the workgroup, the subgroup and its\n"
-        "active lanes, the instruction as `lanewise dump --stage read` shows it, and its operands and\n"
+        "active lanes, the instruction as `dump --plain --stage read` shows it, and its operands and\n"
         "results in the chosen lanes.",
     .example = "lanewise trace reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32x64 --invocation 5",
     .flags = {cli_shader_flags, cli_input_flags, cli_output_flags, cli_engine_flags, flags},

@@ -1,5 +1,5 @@
 /* Puts a hook at each instruction, with its operands and results. A trace shows an instruction as the dump of
- * the stage "read" does, under the same numbers. */
+ * the stage "read" does in the plain mode, under the same numbers. */
 #include "frontend/debug/instrument.h"
 
 #include <string.h>

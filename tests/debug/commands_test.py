@@ -107,7 +107,7 @@ class Commands(unittest.TestCase):
         lines = self.lanewise(
             "trace", "good.comp", "--buffer", "0=u32x64", "--invocation", "37"
         ).stdout.splitlines()
-        dump = self.lanewise("dump", "good.comp", "--stage", "read").stdout
+        dump = self.lanewise("dump", "good.comp", "--plain", "--stage", "read").stdout
         self.assertTrue(any(re.search(r"isub 63, (%\d+)  ; \1=37 => 26$", line) for line in lines), lines)
         for line in lines:
             self.assertIn("subgroup 1 mask 0xffffffff", line)
