@@ -56,7 +56,7 @@ static lw_value unless_infinite(lw_builder *b, lw_value x, lw_value result)
     return lw_fmax(b, result, lw_plus(b, x, -FLT_MAX));
 }
 
-static lw_value logarithm(lw_builder *b, lw_value x, log_base base, double of_zero)
+static lw_value logarithm(lw_builder *b, lw_value x, log_base base)
 {
     lw_value bits = lw_bits_of(b, x);
     lw_value raised = lw_bits_of(b, lw_times(b, x, 0x1p23));
@@ -65,17 +65,17 @@ static lw_value logarithm(lw_builder *b, lw_value x, log_base base, double of_ze
     /* As unsigned integers, the negative numbers lie above this NaN. */
     lw_value nan_if_negative = lw_float_of(b, lw_binary_imm(b, LW_OP_umin, bits, 0x7fc00000));
     result = unless_infinite(b, nan_if_negative, result);
-    return lw_select(b, lw_feq(b, x, lw_f32(b, 0)), lw_f32(b, of_zero), result);
+    return lw_select(b, lw_feq(b, x, lw_f32(b, 0)), lw_f32(b, -INFINITY), result);
 }
 
 lw_value lw_log(lw_builder *b, lw_value x)
 {
-    return logarithm(b, x, BASE_E, -INFINITY);
+    return logarithm(b, x, BASE_E);
 }
 
 lw_value lw_log2(lw_builder *b, lw_value x)
 {
-    return logarithm(b, x, BASE_TWO, -INFINITY);
+    return logarithm(b, x, BASE_TWO);
 }
 
 static lw_value multiply_out(lw_builder *b, lw_value x, unsigned power)
@@ -99,8 +99,8 @@ lw_value lw_pow(lw_builder *b, lw_value x, lw_value y)
             if (y->imm == lw_f32(b, power)->imm)
                 return multiply_out(b, x, power);
     }
-    /* A finite logarithm of zero makes 0^0 one. */
-    return lw_exp2(b, lw_fmul(b, y, logarithm(b, x, BASE_TWO, -FLT_MAX)));
+    lw_value power = lw_exp2(b, lw_fmul(b, y, lw_log2(b, x)));
+    return lw_select(b, lw_feq(b, y, lw_f32(b, 0)), lw_f32(b, 1), power);
 }
 
 /* (e^size + sign * e^-size) / 2. Halving inside the exponent keeps it finite as long as it should be. */

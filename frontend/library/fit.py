@@ -60,7 +60,8 @@ def main() -> None:
     # The weight at the far end keeps the pieces of exp2 joined, and makes atan(1) a quarter of pi.
     pinned = np.where(x > 0.99999, 0.01, 1.0)
     fit("exp2", [x**k for k in range(1, 6)], 2**x - 1, pinned)
-    fit("atan", [x ** (2 * k + 3) for k in range(7)], np.arctan(x) - x, np.arctan(x) * pinned)
+    arc = np.arctan(x) * float(np.float32(np.pi)) / np.pi
+    fit("atan", [x ** (2 * k + 3) for k in range(7)], arc - x, arc * pinned)
     ratio = np.arccos(x) / np.sqrt(1 - x)
     fit("acos", [x**k for k in range(1, 8)], ratio - float(np.float32(np.pi / 2)), ratio)
     fit_odd("sinh", x, np.sinh(x), 3)

@@ -87,8 +87,8 @@ lw_value lw_acos(lw_builder *b, lw_value x)
 /* The angle in the first quadrant whose tangent is `slope`, or 1 / slope where it is steep. */
 static lw_value quadrant_angle(lw_builder *b, lw_value slope, lw_value steep)
 {
-    lw_value arc = LW_ODD_POLYNOMIAL(b, slope, 1, -0.33332345F, 0.19973192F, -0.14033975F, 0.099444255F,
-                                     -0.05980907F, 0.02441879F, -0.004724533F);
+    lw_value arc = LW_ODD_POLYNOMIAL(b, slope, 1, -0.3333223F, 0.19971868F, -0.14027536F, 0.09928523F,
+                                     -0.05960001F, 0.024279349F, -0.004687422F);
     return complement_if(b, steep, M_PI_2, arc);
 }
 
