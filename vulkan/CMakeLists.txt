@@ -10,7 +10,7 @@ target_compile_definitions(vulkan_lanewise PRIVATE LWVK_MAJOR=${PROJECT_VERSION_
 target_compile_options(vulkan_lanewise PRIVATE -Wno-unused-parameter)
 target_link_libraries(vulkan_lanewise PRIVATE ${libraries})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(vulkan_lanewise PRIVATE -static-libstdc++ LINKER:--version-script=${exports},-Bsymbolic,--icf=safe)
+target_link_options(vulkan_lanewise PRIVATE -static-libstdc++ LINKER:--version-script=${exports},-Bsymbolic)
 set_target_properties(vulkan_lanewise PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
 
 # The loader takes a relative path from the manifest's folder, so a build or an installation can be moved.
