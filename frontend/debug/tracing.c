@@ -28,6 +28,18 @@ static bool is_plumbing(const lw_instr *in)
            (in->op == LW_OP_exit && in->owner == in->region->owner && !in->arg_count);
 }
 
+static const char *memory_name(const tracer *t, const lw_instr *in)
+{
+    if (!lw_is_memory(in))
+        return "";
+    if (in->args[LW_ARG_BASE]->op == LW_OP_object)
+        return t->into->objects[in->args[LW_ARG_BASE]->imm].name;
+    if (in->access.binding <= 0)
+        return "";
+    const lw_binding_info *binding = &t->into->program->reflection.bindings[in->access.binding - 1];
+    return *binding->name ? binding->name : binding->block_name;
+}
+
 static void add_hook(lw_rewriter *rw, const lw_instr *in)
 {
     tracer *t = rw->user;
@@ -56,7 +68,8 @@ static void add_hook(lw_rewriter *rw, const lw_instr *in)
         values[count++] = lw_mapped(rw, result);
     }
     lw_probe probe = {.kind = LW_PROBE_TRACE, .traced = traced, .traced_count = count};
-    uint32_t site = lw_add_probe(t->into, (lw_site){.loc = in->loc, .text = line}, &probe);
+    uint32_t site =
+        lw_add_probe(t->into, (lw_site){.loc = in->loc, .text = line, .name = memory_name(t, in)}, &probe);
     lw_build_hook(&rw->b, site, values, count, NULL, 0, NULL);
 }
 

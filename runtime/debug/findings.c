@@ -85,8 +85,34 @@ static bool shown_before(const lw_debug *debug, const lw_record *record)
     return !debug->params.on_message && (atomic_fetch_or(&probe->shown, bit) & bit);
 }
 
+/* A read that races with the write it was meant to follow may well come first. The race is the fault. */
+static bool follows_from_race(const lw_debug *debug, const lw_record *read)
+{
+    for (uint32_t i = 0; read->finding.kind == LW_FINDING_UNINITIALIZED && i < lw_count_findings(debug);
+         i++) {
+        const lw_record *race = debug->findings->in_order.items[i];
+        if (race->finding.kind == LW_FINDING_RACE && (same_instruction(race->first.loc, read->first.loc) ||
+                                                      same_instruction(race->second.loc, read->first.loc)))
+            return true;
+    }
+    return false;
+}
+
+static void drop_consequences(lw_debug *debug)
+{
+    lw_record **kept = LW_NEW(&debug->arena, lw_record *, lw_count_findings(debug));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < lw_count_findings(debug); i++)
+        if (!follows_from_race(debug, debug->findings->in_order.items[i]))
+            kept[count++] = debug->findings->in_order.items[i];
+    debug->findings->in_order.items = kept;
+    debug->findings->in_order.count = debug->findings->in_order.capacity = count;
+}
+
 void lw_deliver_findings(lw_debug *debug)
 {
+    if (debug->findings)
+        drop_consequences(debug);
     for (uint32_t i = 0; i < lw_count_findings(debug); i++) {
         lw_record *record = debug->findings->in_order.items[i];
         if (shown_before(debug, record))

@@ -77,7 +77,12 @@ void lw_trace(lw_debug *debug, const lw_hook_call *call)
               call->site->text);
 
     const lw_probe *probe = call->site->payload;
-    lw_append(text, "%s", probe->traced_count ? "  ;" : "");
+    lw_append(text, "%s", probe->traced_count || *call->site->name ? "  ;" : "");
+    if (*call->site->name) {
+        lw_append(text, " `");
+        lw_append_shown(text, call->site->name, strlen(call->site->name));
+        lw_append(text, "`");
+    }
     for (uint32_t i = 0; i < probe->traced_count; i++) {
         lw_traced_value value = probe->traced[i];
         if (value.label)

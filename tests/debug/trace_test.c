@@ -31,6 +31,7 @@ TEST(shows_location_mask_operands_and_results)
     ck_assert_contains(b->text, "=[false true false true]\n");
     ck_assert_contains(b->text, "test.comp:18: group 0,0,0 subgroup 0 mask 0x0000000a  %");
     ck_assert_contains(b->text, "=[10 30] => [70 210]\n");
+    ck_assert_contains(b->text, "; `B` %");
     ck_assert_uint_eq(b->buffers[0][3], 210);
     bench_close(b);
 }

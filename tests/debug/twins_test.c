@@ -40,7 +40,7 @@ static const twins cases[] = {
     {OUTSIDE, "offset 4096 of the buffer at device address", "833", "832",
      "layout(buffer_reference) buffer R { uint r[]; }; layout(push_constant) uniform P { R p; };" MAIN("p.r[" I " + $] = 1;")},
 
-    {RACE, "of `s` (shared memory)", "", "barrier();", "shared uint s[64];" MAIN("s[L] = 0; barrier(); s[L] = L; $ a[" I "] = s[63 - L];")},
+    {RACE, "of `s` (shared memory)", "", "barrier();", "shared uint s[64];" MAIN("s[L] = L; $ a[" I "] = s[63 - L];")},
     {RACE, "read by invocation", "", "barrier();", "shared uint s[64];" MAIN("s[L] = L; barrier(); a[" I "] = s[63 - L]; $ s[L] = 0;")},
     {RACE, "data race", "memoryBarrierShared();", "memoryBarrierShared(); barrier();",
      "shared uint s[64];" MAIN("s[L] = L; $ a[" I "] = s[L ^ 1];")},
