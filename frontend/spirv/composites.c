@@ -144,6 +144,8 @@ static void select_value(spv_reader *r)
     bool is_scalar = condition->type->parts == 1;
     if (is_scalar && lw_is_const(spv_condition(r, 3))) {
         spv_give(r, condition->parts[0]->imm ? yes : no);
+        /* The plain mode finds fewer constants, and must fuse the same sums. */
+        r->in.result->factors[0] = NULL;
     } else if (is_scalar && spv_is_large(type)) {
         select_large(r, condition->parts[0], yes, no);
     } else {

@@ -160,3 +160,16 @@ TEST(products_fuse_into_sums_unless_precise)
     ck_assert_uint_eq(count_fused("c.x = dot(a, b);"), 1);
     ck_assert_uint_eq(count_fused("precise vec2 d = a * b + c; c = d;"), 0);
 }
+
+TEST(both_modes_fuse_alike_through_a_select_that_one_decides)
+{
+    test_module module = module_of(
+        (module_parts){.code = "%x = OpConvertUToF %f32 %id\n"
+                               "%same = OpIEqual %bool %id %id\n%product = OpFMul %f32 %x %x\n"
+                               "%chosen = OpSelect %f32 %same %product %x\n%sum = OpFAdd %f32 %chosen %x"});
+    for (unsigned plain = 0; plain < 2; plain++) {
+        const lw_func *fn = read_module(module, (lw_kernel_params){.plain = plain}, NULL).program.fn;
+        lw_walk (in, fn->body)
+            ck_assert_int_ne(in->op, LW_OP_fma);
+    }
+}

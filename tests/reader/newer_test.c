@@ -56,3 +56,16 @@ TEST_EACH(newer_instructions_run, 2)
     ck_assert_uint_eq(data.u[6], 9);
     ck_assert_uint_eq(data.u[7], 1);
 }
+
+TEST(an_abort_gives_its_formatted_message)
+{
+    struct {
+        uint32_t count;
+        float weight;
+        uint32_t after;
+    } data = {4, 2.5F, 0};
+    lw_kernel_params params = test_params(module_file("tests/reader/data/abort.spv"), (lw_kernel_params){0});
+    lw_kernel *kernel = test_kernel(test_context((lw_context_params){.no_cache = true}), NULL, params);
+    ck_assert_fails(test_run(kernel, 1, &data, sizeof data), LW_ABORTED, "count 4 is too high for 2.5");
+    ck_assert_uint_eq(data.after, 0);
+}

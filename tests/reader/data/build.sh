@@ -11,6 +11,7 @@ cooperative f16 float16_t float16_t
 cooperative f16_f32 float16_t float
 cooperative f32 float float
 cooperative i8 int8_t int
+glslang --quiet -g0 --target-env vulkan1.3 abort.comp -o abort.spv
 spirv-as --target-env vulkan1.3 newer.spvasm -o newer.spv
 for module in *.spv; do
     spirv-val --target-env vulkan1.3 "$module"
