@@ -12,11 +12,16 @@ int main(void)
     float values[] = {1, 2, 3, 4}, factor = 2.5F;
     lw_kernel_params shader = {.words = scale_spv, .word_count = sizeof scale_spv / sizeof *scale_spv};
     lw_binding binding = {.binding = 0, .data = values, .size = sizeof values};
-    lw_dispatch_params dispatch = {.groups = {1, 1, 1}, .bindings = &binding, .binding_count = 1, .push = &factor, .push_size = sizeof factor};
+    lw_dispatch_params dispatch = {.groups = {1, 1, 1},
+                                   .bindings = &binding,
+                                   .binding_count = 1,
+                                   .push = &factor,
+                                   .push_size = sizeof factor};
 
     lw_context *context = NULL;
     lw_kernel *kernel = NULL;
-    bool failed = lw_context_create(NULL, &context) || lw_kernel_create(context, &shader, &kernel) || lw_dispatch(kernel, &dispatch);
+    bool failed = lw_context_create(NULL, &context) || lw_kernel_create(context, &shader, &kernel) ||
+                  lw_dispatch(kernel, &dispatch);
     if (failed)
         fprintf(stderr, "%s\n", lw_last_error());
     else

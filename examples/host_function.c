@@ -25,7 +25,8 @@ int main(int argc, char **argv)
 
     lw_context *context = NULL;
     lw_kernel *kernel = NULL;
-    bool failed = lw_context_create(NULL, &context) || lw_kernel_create(context, &shader, &kernel) || lw_dispatch(kernel, &dispatch);
+    bool failed = lw_context_create(NULL, &context) || lw_kernel_create(context, &shader, &kernel) ||
+                  lw_dispatch(kernel, &dispatch);
     if (failed)
         fprintf(stderr, "%s\n", lw_last_error());
     else

@@ -46,8 +46,8 @@ static shape parse_shape(const char *name)
         length -= prefix + 2;
     }
     for (lw_scalar scalar = LW_SCALAR_I8; scalar <= LW_SCALAR_F64; scalar++)
-        if (strlen(cli_scalars[scalar].script_name) == length &&
-            strncmp(name, cli_scalars[scalar].script_name, length) == 0)
+        if (strncmp(name, cli_scalars[scalar].script_name, length) == 0 &&
+            !cli_scalars[scalar].script_name[length])
             result.scalar = scalar;
     return result;
 }

@@ -10,7 +10,7 @@
 CLI_COMMANDS(CLI_DECLARE_COMMAND)
 
 /* All that `run` does with its operands: a shader with its flags, or scripts and folders of them. It
- * calls settings->context.on_message from this thread alone. */
-cli_status cli_run_operands(const cli_args *args, const cli_settings *settings);
+ * calls given->context.on_message from this thread alone. */
+cli_status cli_run_operands(const cli_args *args, const cli_settings *given);
 
 #endif

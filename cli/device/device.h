@@ -7,38 +7,11 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
-#define CLI_VULKAN_FUNCTIONS(X)                                                                              \
-    X(AllocateCommandBuffers)                                                                                \
-    X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) X(BindBufferMemory) X(                 \
-        BindImageMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer)                        \
-        X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdPipelineBarrier) X(              \
-            CmdPushConstants) X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBuffer) X(CreateBufferView)  \
-            X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) X(                        \
-                CreateDescriptorSetLayout) X(CreateDevice) X(CreateFence) X(CreateImage) X(CreateImageView)  \
-                X(CreatePipelineLayout) X(CreateQueryPool) X(CreateSampler) X(CreateShaderModule) X(         \
-                    DestroyBuffer) X(DestroyBufferView) X(DestroyCommandPool) X(DestroyDescriptorPool)       \
-                    X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFence) X(DestroyImage) X(        \
-                        DestroyImageView) X(DestroyInstance) X(DestroyPipeline) X(DestroyPipelineLayout)     \
-                        X(DestroyQueryPool) X(DestroySampler) X(DestroyShaderModule) X(EndCommandBuffer)     \
-                            X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory)  \
-                                X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue)   \
-                                    X(GetImageMemoryRequirements) X(GetPhysicalDeviceFeatures2)              \
-                                        X(GetPhysicalDeviceFormatProperties)                                 \
-                                            X(GetPhysicalDeviceImageFormatProperties)                        \
-                                                X(GetPhysicalDeviceMemoryProperties)                         \
-                                                    X(GetPhysicalDeviceProperties)                           \
-                                                        X(GetPhysicalDeviceProperties2)                      \
-                                                            X(GetPhysicalDeviceQueueFamilyProperties)        \
-                                                                X(GetQueryPoolResults) X(MapMemory)          \
-                                                                    X(QueueSubmit) X(ResetFences)            \
-                                                                        X(UpdateDescriptorSets)              \
-                                                                            X(WaitForFences)
-
 typedef struct vk_instance {
     VkInstance handle;
     bool stuck; /* work never finished, so nothing may be destroyed */
-#define CLI_VULKAN_MEMBER(name) PFN_vk##name name;
-    CLI_VULKAN_FUNCTIONS(CLI_VULKAN_MEMBER)
+#define CLI_VULKAN_FUNCTION(name) PFN_vk##name name;
+#include "cli/device/functions.h"
 } vk_instance;
 
 /* What a physical device says of itself. */

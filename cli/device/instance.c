@@ -50,8 +50,8 @@ static cli_status create_instance(cli_pool *pool, vk_instance **out)
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
     CLI_TRY(vk_check(create(&info, NULL, &vk->handle), "vkCreateInstance"));
-#define FIND(name) vk->name = (PFN_vk##name)find(vk->handle, "vk" #name);
-    CLI_VULKAN_FUNCTIONS(FIND)
+#define CLI_VULKAN_FUNCTION(name) vk->name = (PFN_vk##name)find(vk->handle, "vk" #name);
+#include "cli/device/functions.h"
     cli_pool_own(pool, vk, 0, destroy_instance);
     return CLI_OK;
 }

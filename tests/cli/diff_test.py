@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from program import LAVAPIPE, ProgramTest, glsl
 
@@ -20,7 +21,8 @@ PARTICLES = glsl(
     "uint i = gl_GlobalInvocationID.x;\n"
     "particles[i] = Particle(gl_SubgroupSize, vec3(i, speed + i, 0), 1);\n"
     "imageStore(picture, ivec2(i % 8, i / 8), vec4(i / 255.0, 0.2, 0, 1));",
-    "local_size_x = 32")
+    "local_size_x = 32",
+)
 JOB = "particles.comp --buffer particles=f32x32x8 --buffer picture=u8x4x8x4 --buffer speed=f32x1"
 
 
@@ -52,16 +54,28 @@ class DeviceTest(ProgramTest):
         for device in "0", "LLVMpipe", "lavapipe", LAVAPIPE:
             text = self.output(f"diff {JOB} --against {device}", VK_DRIVER_FILES=LAVAPIPE)
             self.assertIn("State: identical\npicture: identical\n", text)
-        self.assertIn("0  llvmpipe", self.run_program(f"diff {JOB} --against voodoo", status=2, VK_DRIVER_FILES=LAVAPIPE).stderr)
+        self.assertIn(
+            "0  llvmpipe",
+            self.run_program(f"diff {JOB} --against voodoo", status=2, VK_DRIVER_FILES=LAVAPIPE).stderr,
+        )
 
     def test_the_use_of_vulkan_is_valid(self) -> None:
-        done = self.run_program(f"bench {JOB} --runs 2 --device {LAVAPIPE}", VK_INSTANCE_LAYERS="VK_LAYER_KHRONOS_validation", VK_LOADER_DEBUG="layer")
+        done = self.run_program(
+            f"bench {JOB} --runs 2 --device {LAVAPIPE}",
+            VK_INSTANCE_LAYERS="VK_LAYER_KHRONOS_validation",
+            VK_LOADER_DEBUG="layer",
+        )
         self.assertIn("VK_LAYER_KHRONOS_validation", done.stderr)
         self.assertNotIn("VUID", done.stdout + done.stderr)
 
     def test_the_subgroup_size_is_the_other_devices_unless_given(self) -> None:
-        state, picture = self.report(f"diff {JOB} --against {LAVAPIPE} --subgroup-size 64", status=1)["outputs"]
-        self.assertEqual((state["differences"], state["first"][1]["element"], state["first"][1]["a"]), (32, "particles[1].id", 64))
+        state, picture = self.report(f"diff {JOB} --against {LAVAPIPE} --subgroup-size 64", status=1)[
+            "outputs"
+        ]
+        self.assertEqual(
+            (state["differences"], state["first"][1]["element"], state["first"][1]["a"]),
+            (32, "particles[1].id", 64),
+        )
         self.assertTrue(picture["equal"])
 
     def test_a_recording_opens_in_numpy_and_needs_no_device(self) -> None:
@@ -70,16 +84,27 @@ class DeviceTest(ProgramTest):
             index = json.loads(recording["recording.json"])
             self.assertEqual(recording["State"][17, 4:].tolist(), [17, 17, 0, 1])
             self.assertEqual(recording["picture"][1, 2].tolist(), [10, 51, 0, 255])
-        self.assertTrue(index["version"] == 1 and "llvmpipe" in index["device"] and "Mesa" in index["driver"] and index["best_ms"] > 0)
+        self.assertTrue(
+            index["version"] == 1
+            and "llvmpipe" in index["device"]
+            and "Mesa" in index["driver"]
+            and index["best_ms"] > 0
+        )
         self.write("moved/renamed.comp", PARTICLES.replace("\n", "\r\n"))
         reordered = "moved/renamed.comp --buffer 2=f32x1 --buffer 1=u8x4x8x4 --buffer 0=f32x32x8"
-        self.assertIn("recorded", self.output(f"diff {reordered} --against gpu.npz", VK_DRIVER_FILES="/absent.json"))
+        self.assertIn(
+            "recorded", self.output(f"diff {reordered} --against gpu.npz", VK_DRIVER_FILES="/absent.json")
+        )
 
     def test_a_recording_of_another_job_is_refused(self) -> None:
         self.record()
         np.save(self.folder / "one.npy", np.ones(1, "f4"))
         self.write("other.comp", PARTICLES.replace("0.2", "0.3"))
-        for job in f"{JOB} --groups 2", JOB.replace("f32x1", "one.npy"), JOB.replace("particles.comp", "other.comp"):
+        for job in (
+            f"{JOB} --groups 2",
+            JOB.replace("f32x1", "one.npy"),
+            JOB.replace("particles.comp", "other.comp"),
+        ):
             self.assert_refused(f"diff {job} --against gpu.npz", "another job")
 
     def test_a_damaged_or_newer_recording_is_refused(self) -> None:
@@ -92,9 +117,17 @@ class DeviceTest(ProgramTest):
             self.assert_refused(f"diff {JOB} --against gpu.npz", "damaged")
 
     def test_planted_differences_are_named_and_drawn(self) -> None:
-        self.record({"State.npy": self.planting({(17, 5): 17.5, (3, 7): 1 + 2**-23}), "picture.npy": self.planting({(2, 5, 1): 53, (0, 0, 3): 254})})
+        self.record(
+            {
+                "State.npy": self.planting({(17, 5): 17.5, (3, 7): 1 + 2**-23}),
+                "picture.npy": self.planting({(2, 5, 1): 53, (0, 0, 3): 254}),
+            }
+        )
         text = self.output(f"diff {JOB} --against gpu.npz", status=1)
-        self.assertIn("State: 1 difference; the largest is 0.5, at particles[17].vel.y; 1 more within the tolerance", text)
+        self.assertIn(
+            "State: 1 difference; the largest is 0.5, at particles[17].vel.y; 1 more within the tolerance",
+            text,
+        )
         self.assertRegex(text, r"particles\[17\].vel.y +17 +17.5 +0.5 +0.0286 +262144\n")
         self.assertRegex(text, r"picture\(5, 2\).g +0.2 +0.2078431\d +0.00784 +0.0377 +2\n")
         drawn = np.asarray(Image.open(self.folder / "picture.diff.png"))
@@ -104,9 +137,14 @@ class DeviceTest(ProgramTest):
 
     def test_bench_puts_times_beside_a_verdict(self) -> None:
         text = self.output(f"bench {JOB} --runs 3 --device lanewise --device {LAVAPIPE}")
-        self.assertRegex(text, r"(?s)compile.*transfers.*best.*median.*spread.*ratio +1 .*The results of Lanewise and llvmpipe.* agree")
+        self.assertRegex(
+            text,
+            r"(?s)compile.*transfers.*best.*median.*spread.*ratio +1 .*Lanewise and llvmpipe.* agree",
+        )
         self.record({"State.npy": self.planting({(0, 4): 9})})
-        self.assertIn("DIFFER", self.output(f"bench {JOB} --runs 3 --device lanewise --device gpu.npz", status=1))
+        self.assertIn(
+            "DIFFER", self.output(f"bench {JOB} --runs 3 --device lanewise --device gpu.npz", status=1)
+        )
         race = self.report(f"bench {JOB} --runs 3 --device lanewise --device gpu.npz", status=1)
         ours, theirs = race["devices"]
         self.assertFalse(race["agree"])
@@ -114,7 +152,7 @@ class DeviceTest(ProgramTest):
 
 
 class FileTest(ProgramTest):
-    def compare(self, a: np.ndarray, b: np.ndarray, flags: str = "", status: int = 1) -> Any:
+    def compare(self, a: NDArray[Any], b: NDArray[Any], flags: str = "", status: int = 1) -> Any:
         np.save(self.folder / "a.npy", a)
         np.save(self.folder / "b.npy", b)
         return self.report(f"diff a.npy b.npy {flags}", status=status)["outputs"][0]
@@ -124,20 +162,37 @@ class FileTest(ProgramTest):
             info = np.finfo(dtype)
             tiny, eps, most = float(info.smallest_subnormal), float(info.eps), float(info.max)
             for x, y, flags, agree in [
-                (1, 1 + 4 * eps, "", True), (1, 1 + 5 * eps, "", False), (1, 1 + eps, "--ulp 0", False),
-                (-tiny, tiny, "--ulp 2", True), (-tiny, tiny, "--ulp 1", False),
-                (0.0, -0.0, "--ulp 0", True), (np.nan, -np.nan, "--ulp 0", True), (np.nan, 1, "--abs 1e30", False),
-                (np.inf, np.inf, "", True), (np.inf, most, "--ulp 9 --rel 1", False), (np.inf, -np.inf, "--rel 9", False),
-                (1, 1.25, "--abs 0.25", True), (1, 1 + eps, "--abs 0", False), (1, 1.25, "--abs 0.24", False),
-                (8, 6, "--rel 0.25", True), (6, 8, "--rel 0.25", True), (8, 6, "--rel 0.24", False),
+                (1, 1 + 4 * eps, "", True),
+                (1, 1 + 5 * eps, "", False),
+                (1, 1 + eps, "--ulp 0", False),
+                (-tiny, tiny, "--ulp 2", True),
+                (-tiny, tiny, "--ulp 1", False),
+                (0.0, -0.0, "--ulp 0", True),
+                (np.nan, -np.nan, "--ulp 0", True),
+                (np.nan, 1, "--abs 1e30", False),
+                (np.inf, np.inf, "", True),
+                (np.inf, most, "--ulp 9 --rel 1", False),
+                (np.inf, -np.inf, "--rel 9", False),
+                (1, 1.25, "--abs 0.25", True),
+                (1, 1 + eps, "--abs 0", False),
+                (1, 1.25, "--abs 0.24", False),
+                (8, 6, "--rel 0.25", True),
+                (6, 8, "--rel 0.25", True),
+                (8, 6, "--rel 0.24", False),
             ]:
                 with self.subTest(dtype=dtype, x=x, y=y, flags=flags):
-                    found = self.compare(np.full(40, x, dtype), np.full(40, y, dtype), flags, status=int(not agree))
+                    found = self.compare(
+                        np.full(40, x, dtype), np.full(40, y, dtype), flags, status=int(not agree)
+                    )
                     self.assertEqual(found["differences"], 0 if agree else 40)
 
     def test_integers_must_match_exactly(self) -> None:
-        found = self.compare(np.array([[2**63 + 1, 5]], "u8"), np.array([[2**63, 5]], "u8"), "--abs 9 --ulp 9")
-        self.assertEqual([found["largest"][key] for key in ("element", "a", "b", "abs")], ["[0, 0]", 2**63 + 1, 2**63, 1])
+        found = self.compare(
+            np.array([[2**63 + 1, 5]], "u8"), np.array([[2**63, 5]], "u8"), "--abs 9 --ulp 9"
+        )
+        self.assertEqual(
+            [found["largest"][key] for key in ("element", "a", "b", "abs")], ["[0, 0]", 2**63 + 1, 2**63, 1]
+        )
 
     def test_large_arrays_agree_with_numpy_and_get_a_short_report(self) -> None:
         random = np.random.default_rng(2)
@@ -149,8 +204,12 @@ class FileTest(ProgramTest):
             found = self.compare(a, b)
             gaps = np.abs(a.astype("f8") - b)
             self.assertEqual(found["differences"], np.count_nonzero(gaps))
-            self.assertEqual([row["element"] for row in found["first"]], [f"[{i}]" for i in np.flatnonzero(gaps)[:10]])
-            self.assertEqual((found["largest"]["element"], found["largest"]["abs"]), (f"[{gaps.argmax()}]", gaps.max()))
+            self.assertEqual(
+                [row["element"] for row in found["first"]], [f"[{i}]" for i in np.flatnonzero(gaps)[:10]]
+            )
+            self.assertEqual(
+                (found["largest"]["element"], found["largest"]["abs"]), (f"[{gaps.argmax()}]", gaps.max())
+            )
             self.assertEqual(self.output("diff a.npy b.npy", status=1).count("\n"), 13)
 
     def test_other_lengths_types_and_shapes_are_differences(self) -> None:
@@ -163,8 +222,17 @@ class FileTest(ProgramTest):
         self.write("b.bin", b"aXc\0\n")
         self.write("empty.bin", b"")
         rows = [line.split() for line in self.output("diff a.bin b.bin", status=1).splitlines()]
-        self.assertEqual(rows[2:], [["Offset", *["Hex", "Dec", "ASCII"] * 2], "0x0001 62 98 b 58 88 X".split(), "0x0004 -- -- -- 0a 10 .".split()])
-        self.assertEqual(self.report("diff a.bin b.bin --type u16", status=1)["outputs"][0]["largest"]["abs"], 2560)
+        self.assertEqual(
+            rows[2:],
+            [
+                ["Offset", *["Hex", "Dec", "ASCII"] * 2],
+                ["0x0001", "62", "98", "b", "58", "88", "X"],
+                ["0x0004", "--", "--", "--", "0a", "10", "."],
+            ],
+        )
+        self.assertEqual(
+            self.report("diff a.bin b.bin --type u16", status=1)["outputs"][0]["largest"]["abs"], 2560
+        )
         self.assertIn("identical", self.output("diff a.bin a.bin"))
         self.output("diff empty.bin empty.bin")
         self.output("diff empty.bin a.bin", status=1)

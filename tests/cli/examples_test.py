@@ -48,16 +48,23 @@ class ExamplesTest(ProgramTest):
         np.testing.assert_array_equal(np.load(self.folder / "c.npy"), a @ b)
 
     def test_function(self) -> None:
-        self.assertAlmostEqual(float(self.run_opening_comment("color.comp")), 0.2126 + 0.7152 / 2 + 0.0722 / 4, places=6)
+        self.assertAlmostEqual(
+            float(self.run_opening_comment("color.comp")), 0.2126 + 0.7152 / 2 + 0.0722 / 4, places=6
+        )
 
     def test_programs(self) -> None:
         built = BUILD / "examples"
         self.assertEqual(self.launch(built / "embed"), "2.5 5 7.5 10\n")
         self.assertEqual(self.launch(built / "host_function", built / "host_function.spv"), "1 2 3 -4\n")
-        self.assertRegex(self.launch(built / "fallback", BUILD / "lanewise_icd.json"), r"^running on Lanewise.*\n2.5 5 7.5 10\n$")
+        self.assertRegex(
+            self.launch(built / "fallback", BUILD / "lanewise_icd.json"),
+            r"^running on Lanewise.*\n2.5 5 7.5 10\n$",
+        )
 
     def test_ci_job(self) -> None:
-        self.assertRegex(self.launch(ROOT / "examples/ci/check.sh"), r"NVIDIA.*recorded.*\nc: (equal|identical)")
+        self.assertRegex(
+            self.launch(ROOT / "examples/ci/check.sh"), r"NVIDIA.*recorded.*\nc: (equal|identical)"
+        )
 
     def test_commands_in_the_docs(self) -> None:
         for page in "command.md", "comparing.md":
@@ -78,7 +85,11 @@ class ExamplesTest(ProgramTest):
                 self.assertRegex(manual, rf"{flag}(?![\w-])")
 
     def test_every_environment_variable_is_listed(self) -> None:
-        sources = [path for folder in ("runtime", "vulkan", "cli", "codegen", "frontend") for path in (ROOT / folder).rglob("*.c")]
+        sources = [
+            path
+            for folder in ("runtime", "vulkan", "cli", "codegen", "frontend")
+            for path in (ROOT / folder).rglob("*.c")
+        ]
         read = {name for path in sources for name in re.findall(r'"(LANEWISE_[A-Z_]+)"', path.read_text())}
         listed = re.findall(r"^\| `(LANEWISE_[A-Z_]+)", (ROOT / "docs/command.md").read_text(), re.MULTILINE)
         self.assertEqual(sorted(listed), sorted(read))

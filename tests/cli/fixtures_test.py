@@ -18,16 +18,24 @@ class FixturesTest(ProgramTest):
         for mode in MODES:
             with self.subTest(job=job, mode=mode):
                 self.output(f"run in/{job} --save 1=out.bin {mode}")
-                self.assertEqual((self.folder / "out.bin").read_bytes(), (FIXTURES / "data" / expected).read_bytes())
+                self.assertEqual(
+                    (self.folder / "out.bin").read_bytes(), (FIXTURES / "data" / expected).read_bytes()
+                )
 
     def test_checked_and_saturating_arithmetic(self) -> None:
         for name in "checked32", "checked64", "saturating32", "saturating64":
             size = (FIXTURES / f"data/{name}.expected.bin").stat().st_size
-            self.assert_gives(f"{name}.spv --groups 4 --buffer 0=in/data/edges{name[-2:]}.bin --buffer 1=u8x{size}", f"{name}.expected.bin")
+            self.assert_gives(
+                f"{name}.spv --groups 4 --buffer 0=in/data/edges{name[-2:]}.bin --buffer 1=u8x{size}",
+                f"{name}.expected.bin",
+            )
 
     def test_summation(self) -> None:
         for name in "sum_while", "sum_for":
-            self.assert_gives(f"{name}.spv --groups 2 --buffer 0=in/data/sum_counts.bin --buffer 1=in/data/sum_acc.bin", "sum.expected.bin")
+            self.assert_gives(
+                f"{name}.spv --groups 2 --buffer 0=in/data/sum_counts.bin --buffer 1=in/data/sum_acc.bin",
+                "sum.expected.bin",
+            )
 
     @unittest.skipUnless(platform.machine() == "x86_64", "the variants are those of x86-64")
     def test_function_variants(self) -> None:

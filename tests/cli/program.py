@@ -41,11 +41,18 @@ class ProgramTest(unittest.TestCase):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def run_program(self, *words: str | Path, status: int = 0, **variables: str) -> subprocess.CompletedProcess[str]:
+    def run_program(
+        self, *words: str | Path, status: int = 0, **variables: str
+    ) -> subprocess.CompletedProcess[str]:
         """Each string may hold several words."""
         split = [part for word in words for part in (word.split() if isinstance(word, str) else [str(word)])]
         done = subprocess.run(
-            [LANEWISE, *split], cwd=self.folder, env=os.environ | variables, capture_output=True, text=True, timeout=120
+            [LANEWISE, *split],
+            cwd=self.folder,
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done

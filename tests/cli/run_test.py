@@ -44,51 +44,98 @@ class RunTest(ProgramTest):
 
     def test_outputs_keep_the_type_and_shape_of_their_source(self) -> None:
         self.output(f"{JOB} --buffer y=f32x3x4 --save y=y.npy --save y=y.bin")
-        np.testing.assert_array_equal(np.load(self.folder / "y.npy"), np.array(EXPECTED, "f4").reshape(3, 4), strict=True)
+        np.testing.assert_array_equal(
+            np.load(self.folder / "y.npy"), np.array(EXPECTED, "f4").reshape(3, 4), strict=True
+        )
         self.assertEqual((self.folder / "y.bin").read_bytes(), struct.pack("12f", *EXPECTED))
 
     def test_raw_files_take_the_shaders_types(self) -> None:
         self.write("push.bin", struct.pack("If", 2, -1))
         self.write("y.bin", struct.pack("3f", 0.1, 100, 1e-7))
-        self.assertEqual(self.output("run saxpy.comp --push push.bin --buffer 0=x.npy --buffer y=y.bin --print y"), "0.1 99 1e-07\n")
+        self.assertEqual(
+            self.output("run saxpy.comp --push push.bin --buffer 0=x.npy --buffer y=y.bin --print y"),
+            "0.1 99 1e-07\n",
+        )
 
     def test_push_values_follow_the_layout(self) -> None:
         members = "int a; vec3 b; layout(row_major) mat2 m; double d;"
-        self.write("push.comp", glsl(
-            f"layout(push_constant) uniform P {{ {members} }};\nlayout(binding = 0) buffer O {{ float o[]; }};",
-            "o[0] = a; o[1] = b.z; o[2] = m[0][1]; o[3] = m[1][0]; o[4] = float(d);"))
-        self.assertEqual(self.numbers("run push.comp --push -1,2,3,4,5,6,7,8,0.5 --buffer 0=f32x5 --print 0"), [-1, 4, 6, 7, 0.5])
+        self.write(
+            "push.comp",
+            glsl(
+                f"layout(push_constant) uniform P {{ {members} }};\n"
+                f"layout(binding = 0) buffer O {{ float o[]; }};",
+                "o[0] = a; o[1] = b.z; o[2] = m[0][1]; o[3] = m[1][0]; o[4] = float(d);",
+            ),
+        )
+        self.assertEqual(
+            self.numbers("run push.comp --push -1,2,3,4,5,6,7,8,0.5 --buffer 0=f32x5 --print 0"),
+            [-1, 4, 6, 7, 0.5],
+        )
 
     def test_mixed_members_are_printed_by_name(self) -> None:
-        self.write("mixed.comp", glsl("struct P { int id; vec2 at; };\nlayout(binding = 0) buffer O { P p[]; };", "p[0] = P(-3, vec2(0.5, 2));"))
+        self.write(
+            "mixed.comp",
+            glsl(
+                "struct P { int id; vec2 at; };\nlayout(binding = 0) buffer O { P p[]; };",
+                "p[0] = P(-3, vec2(0.5, 2));",
+            ),
+        )
         self.write("zeros.bin", bytes(16))
-        self.assertEqual(self.output("run mixed.comp --buffer 0=zeros.bin --print 0"), "p[0].id = -3\np[0].at.x = 0.5\np[0].at.y = 2\n")
+        self.assertEqual(
+            self.output("run mixed.comp --buffer 0=zeros.bin --print 0"),
+            "p[0].id = -3\np[0].at.x = 0.5\np[0].at.y = 2\n",
+        )
 
     def test_specialization_by_id_or_name(self) -> None:
-        self.write("spec.comp", glsl(
-            "layout(constant_id = 3) const float SCALE = 1;\nlayout(constant_id = 4) const bool FLIP = false;\n"
-            "layout(binding = 0) buffer O { float o[]; };",
-            "o[gl_LocalInvocationIndex] = FLIP ? -SCALE : SCALE;", "local_size_x_id = 0"))
+        self.write(
+            "spec.comp",
+            glsl(
+                "layout(constant_id = 3) const float SCALE = 1;\n"
+                "layout(constant_id = 4) const bool FLIP = false;\n"
+                "layout(binding = 0) buffer O { float o[]; };",
+                "o[gl_LocalInvocationIndex] = FLIP ? -SCALE : SCALE;",
+                "local_size_x_id = 0",
+            ),
+        )
         for device in "lanewise", LAVAPIPE:
-            command = f"run spec.comp --spec 0=2 --spec SCALE=1.5 --spec 4=true --buffer 0=f32x3 --print 0 --device {device}"
-            self.assertEqual(self.numbers(command), [-1.5, -1.5, 0])
+            command = "run spec.comp --spec 0=2 --spec SCALE=1.5 --spec 4=true --buffer 0=f32x3 --print 0"
+            self.assertEqual(self.numbers(command, f"--device {device}"), [-1.5, -1.5, 0])
 
     def test_descriptor_arrays_and_addresses(self) -> None:
-        self.write("address.comp", glsl(
-            "#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer Floats { float f[]; };\n"
-            "layout(push_constant) uniform P { Floats target; };\nlayout(binding = 0) buffer I { float v[]; } parts[2];",
-            "target.f[1] = parts[0].v[3] - parts[1].v[3];"))
+        self.write(
+            "address.comp",
+            glsl(
+                "#extension GL_EXT_buffer_reference : require\n"
+                "layout(buffer_reference) buffer Floats { float f[]; };\n"
+                "layout(push_constant) uniform P { Floats target; };\n"
+                "layout(binding = 0) buffer I { float v[]; } parts[2];",
+                "target.f[1] = parts[0].v[3] - parts[1].v[3];",
+            ),
+        )
         for device in "lanewise", LAVAPIPE:
-            command = "run address.comp --buffer parts=x.npy --buffer parts=f32x4 --buffer out=f32x2 --push @out"
+            command = (
+                "run address.comp --buffer parts=x.npy --buffer parts=f32x4 --buffer out=f32x2 --push @out"
+            )
             self.assertEqual(self.numbers(command, f"--print out --device {device}"), [0, 3])
 
     def test_the_subgroup_size_reaches_the_shader(self) -> None:
-        self.write("size.comp", glsl("#extension GL_KHR_shader_subgroup_basic : require\nlayout(binding = 0) buffer O { uint o; };", "o = gl_SubgroupSize;"))
+        self.write(
+            "size.comp",
+            glsl(
+                "#extension GL_KHR_shader_subgroup_basic : require\n"
+                "layout(binding = 0) buffer O { uint o; };",
+                "o = gl_SubgroupSize;",
+            ),
+        )
         for flags, size in ("", 32), ("--subgroup-size 4", 4), ("--subgroup-size=64 --plain --threads 1", 64):
             self.assertEqual(self.numbers(f"run size.comp --buffer 0=u32x1 --print 0 {flags}"), [size])
 
     def test_hlsl(self) -> None:
-        self.write("fill.hlsl", "RWStructuredBuffer<uint> o;\n[numthreads(4, 1, 1)]\nvoid fill(uint3 id : SV_DispatchThreadID) { o[id.x] = id.x * 3; }")
+        self.write(
+            "fill.hlsl",
+            "RWStructuredBuffer<uint> o;\n[numthreads(4, 1, 1)]\n"
+            "void fill(uint3 id : SV_DispatchThreadID) { o[id.x] = id.x * 3; }",
+        )
         self.assertEqual(self.numbers("run fill.hlsl --entry fill --buffer o=u32x4 --print o"), [0, 3, 6, 9])
 
     def test_several_entry_points_need_a_choice(self) -> None:
@@ -136,9 +183,14 @@ class RunTest(ProgramTest):
         kept = self.write("kept.bin", "precious")
         self.run_program("run endless.comp --buffer 0=u32x1 --timeout 0.05 --save 0=kept.bin", status=1)
         for second in "absent/y.bin", "/dev/full":
-            self.assert_refused(f"{JOB} --buffer y=f32x12 --save y=kept.bin --save y={second}", f"cannot write {second}")
+            self.assert_refused(
+                f"{JOB} --buffer y=f32x12 --save y=kept.bin --save y={second}", f"cannot write {second}"
+            )
         self.assertEqual(kept.read_text(), "precious")
-        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["endless.comp", "kept.bin", "saxpy.comp", "x.npy"])
+        self.assertEqual(
+            sorted(path.name for path in self.folder.iterdir()),
+            ["endless.comp", "kept.bin", "saxpy.comp", "x.npy"],
+        )
 
     def test_saving_keeps_links_and_permissions(self) -> None:
         target = self.write("target.bin", "old")
@@ -150,8 +202,13 @@ class RunTest(ProgramTest):
 
     def test_ctrl_c_stops_an_endless_shader(self) -> None:
         self.write("endless.comp", ENDLESS)
-        words = [str(LANEWISE), *"run endless.comp --buffer 0=u32x1 --save 0=out.bin".split()]
-        with subprocess.Popen(words, cwd=self.folder, stderr=subprocess.DEVNULL, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as running:
+        words = [str(LANEWISE), *["run", "endless.comp", "--buffer", "0=u32x1", "--save", "0=out.bin"]]
+        with subprocess.Popen(
+            words,
+            cwd=self.folder,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as running:
             time.sleep(0.5)
             running.send_signal(signal.SIGINT)
             self.addCleanup(running.kill)
@@ -164,11 +221,25 @@ class RunTest(ProgramTest):
 
     def test_info_describes_a_shader(self) -> None:
         text = self.output("info saxpy.comp --gang-width 16")
-        for part in "8 x 1 x 1", "0.0 X: storage buffer, read", "1.2 y: storage buffer, written", "+4    f32 factor", "Gang width:     16", "flat":
+        for part in (
+            "8 x 1 x 1",
+            "0.0 X: storage buffer, read",
+            "1.2 y: storage buffer, written",
+            "+4    f32 factor",
+            "Gang width:     16",
+            "flat",
+        ):
             self.assertIn(part, text)
 
     def test_info_points_at_a_gather(self) -> None:
-        self.write("gather.comp", glsl("layout(binding = 0) buffer B { uint v[]; };", "uint i = gl_GlobalInvocationID.x;\nv[i] = v[v[i]];", "local_size_x = 64"))
+        self.write(
+            "gather.comp",
+            glsl(
+                "layout(binding = 0) buffer B { uint v[]; };",
+                "uint i = gl_GlobalInvocationID.x;\nv[i] = v[v[i]];",
+                "local_size_x = 64",
+            ),
+        )
         self.assertRegex(self.output("info gather.comp"), r"gather.comp:6: .*gather")
 
     def test_info_lists_the_devices(self) -> None:
@@ -177,15 +248,28 @@ class RunTest(ProgramTest):
 
     def test_bench_starts_each_run_from_the_same_data(self) -> None:
         # A second run on the first one's result would never end.
-        self.write("once.comp", glsl("layout(binding = 0) volatile buffer B { uint v[]; };", "while (v[2] != floatBitsToUint(2.0)) {}\nv[2] = 0;"))
-        (device,) = self.report("bench once.comp --buffer 0=x.npy --runs 7 --timeout 10 --save 0=after.npy")["devices"]
+        self.write(
+            "once.comp",
+            glsl(
+                "layout(binding = 0) volatile buffer B { uint v[]; };",
+                "while (v[2] != floatBitsToUint(2.0)) {}\nv[2] = 0;",
+            ),
+        )
+        (device,) = self.report("bench once.comp --buffer 0=x.npy --runs 7 --timeout 10 --save 0=after.npy")[
+            "devices"
+        ]
         self.assertEqual(device["runs"], 7)
         self.assertTrue(0 < device["best_ms"] <= device["median_ms"] and device["compile_ms"] > 0)
         self.assertEqual(list(np.load(self.folder / "after.npy")[:4]), [0, 1, 0, 3])
 
     def test_call(self) -> None:
-        self.write("functions.comp", glsl(
-            "layout(binding = 0) buffer B { vec3 v; };\nvec3 scale(vec3 a, int b) { return a * b; }", "v = scale(v, 2);"))
+        self.write(
+            "functions.comp",
+            glsl(
+                "layout(binding = 0) buffer B { vec3 v; };\nvec3 scale(vec3 a, int b) { return a * b; }",
+                "v = scale(v, 2);",
+            ),
+        )
         self.assertEqual(self.output("call functions.comp scale 1,0.5,-2 -3"), "-3,-1.5,6\n")
         self.assert_refused("call functions.comp scale 1,2,3", "takes 2 arguments, not 1: (vec3<f32>, i32)")
         self.assert_refused("call functions.comp scale 1,2 3", "argument 1: too few values")

@@ -24,7 +24,8 @@ PIPELINE compute whole
 END
 DERIVE_PIPELINE part FROM whole
   ATTACH add SPECIALIZE 0 AS int32 -100
-  BIND BUFFER data AS storage_dynamic DESCRIPTOR_SET 0 BINDING 0 OFFSET 128 DESCRIPTOR_OFFSET 128 DESCRIPTOR_RANGE 4
+  BIND BUFFER data AS storage_dynamic DESCRIPTOR_SET 0 BINDING 0 \\
+    OFFSET 128 DESCRIPTOR_OFFSET 128 DESCRIPTOR_RANGE 4
 END
 REPEAT 3
   COPY data TO before
@@ -62,7 +63,10 @@ EXPECTATIONS = [
     ("p EQ_HISTOGRAM_EMD_BUFFER q TOLERANCE 0.25", "p EQ_HISTOGRAM_EMD_BUFFER q TOLERANCE 0.24"),
     ("p IDX 0 0 SIZE 1 1 EQ_RGBA 10 20 30 255", "p IDX 0 0 SIZE 1 1 EQ_RGBA 10 20 30 254"),
     ("p IDX 1 0 SIZE 1 1 EQ_RGB 0 0 0", "p IDX 0 0 SIZE 2 1 EQ_RGB 0 0 0"),
-    ("p IDX 0 0 SIZE 1 1 EQ_RGB 10 20 40 TOLERANCE 0 0 0.04", "p IDX 0 0 SIZE 1 1 EQ_RGB 10 30 30 TOLERANCE 0 0 0.04"),
+    (
+        "p IDX 0 0 SIZE 1 1 EQ_RGB 10 20 40 TOLERANCE 0 0 0.04",
+        "p IDX 0 0 SIZE 1 1 EQ_RGB 10 30 30 TOLERANCE 0 0 0.04",
+    ),
 ]
 
 
@@ -70,21 +74,32 @@ class ScriptTest(ProgramTest):
     def test_steps_on_each_executor(self) -> None:
         self.write("add.amber", ADD)
         for device in "lanewise", LAVAPIPE:
-            self.assertEqual(self.output(f"run add.amber --device {device}"), "pass add.amber\n1 passed, 0 failed, 0 unsupported\n")
+            self.assertEqual(
+                self.output(f"run add.amber --device {device}"),
+                "pass add.amber\n1 passed, 0 failed, 0 unsupported\n",
+            )
 
     def test_each_expectation_is_met_and_missed(self) -> None:
         for number, (met, missed) in enumerate(EXPECTATIONS):
             self.write(f"all/met/{number:02}.amber", f"{DATA}EXPECT {met}\n")
             self.write(f"all/missed/{number:02}.amber", f"{DATA}EXPECT {missed}\n")
         numbers = range(len(EXPECTATIONS))
-        verdicts = [line for line in self.output("run all", status=1).splitlines() if not line.startswith(" ")]
-        expected = [f"pass all/met/{n:02}.amber" for n in numbers] + [f"FAIL all/missed/{n:02}.amber" for n in numbers]
-        self.assertEqual(verdicts, [*expected, f"{len(numbers)} passed, {len(numbers)} failed, 0 unsupported"])
+        verdicts = [
+            line for line in self.output("run all", status=1).splitlines() if not line.startswith(" ")
+        ]
+        expected = [f"pass all/met/{n:02}.amber" for n in numbers] + [
+            f"FAIL all/missed/{n:02}.amber" for n in numbers
+        ]
+        self.assertEqual(
+            verdicts, [*expected, f"{len(numbers)} passed, {len(numbers)} failed, 0 unsupported"]
+        )
         for number in numbers:
             self.run_program(f"run all/missed/{number:02}.amber", status=1)
 
     def test_a_failure_gives_the_line_and_the_first_values(self) -> None:
-        self.write("a.amber", "#!amber\nBUFFER b DATA_TYPE int32 SIZE 99 FILL -7\n\nEXPECT b IDX 4 EQ -7" + " 3" * 50)
+        self.write(
+            "a.amber", "#!amber\nBUFFER b DATA_TYPE int32 SIZE 99 FILL -7\n\nEXPECT b IDX 4 EQ -7" + " 3" * 50
+        )
         text = self.output("run a.amber", status=1)
         self.assertIn("a.amber:4: b: 50 of 51 values are wrong\n    at byte 8: got -7, expected 3\n", text)
         self.assertLess(text.count("\n"), 15)
@@ -93,14 +108,18 @@ class ScriptTest(ProgramTest):
         self.write("values.txt", "0x10 # sixteen\n-2\n")
         self.write("values.bin", struct.pack("2h", 5, 6))
         Image.new("RGB", (1, 1), (1, 2, 3)).save(self.folder / "pixel.png")
-        structure = "STRUCT S\n vec3<float> a\n int32 b\n mat2x2<float> m\nEND\nSTRUCT T STRIDE 12\n uint8 a OFFSET 5\nEND\n"
+        structure = "STRUCT S\n vec3<float> a\n int32 b\n mat2x2<float> m\nEND\n"
+        structure += "STRUCT T STRIDE 12\n uint8 a OFFSET 5\nEND\n"
         for declaration, expected in [
             ("DATA_TYPE vec3<float> DATA 1 2 3 4 5 6 END", struct.pack("3f4x3f4x", 1, 2, 3, 4, 5, 6)),
             ("DATA_TYPE mat2x2<float> DATA 1 2 3 4 END", struct.pack("4f", 1, 2, 3, 4)),
             ("DATA_TYPE mat2x2<float> STD140 DATA 1 2 3 4 END", struct.pack("2f8x2f8x", 1, 2, 3, 4)),
             ("DATA_TYPE int32[] STD140 SIZE 2 FILL -1", struct.pack("i12xi12x", -1, -1)),
             ("DATA_TYPE S DATA 1 2 3 4 5 6 7 8 END", struct.pack("3fi4f", 1, 2, 3, 4, 5, 6, 7, 8)),
-            ("DATA_TYPE S STD140 DATA 1 2 3 4 5 6 7 8 END", struct.pack("3fi2f8x2f8x", 1, 2, 3, 4, 5, 6, 7, 8)),
+            (
+                "DATA_TYPE S STD140 DATA 1 2 3 4 5 6 7 8 END",
+                struct.pack("3fi2f8x2f8x", 1, 2, 3, 4, 5, 6, 7, 8),
+            ),
             ("DATA_TYPE T SIZE 1 FILL 9", struct.pack("5xB6x", 9)),
             ("DATA_TYPE float16 DATA 1.0009 -1.001 END", struct.pack("2H", 0x3C00, 0xBC01)),
             ("DATA_TYPE double SIZE 3 SERIES_FROM 0.5 INC_BY -1", struct.pack("3d", 0.5, -0.5, -1.5)),
@@ -116,17 +135,32 @@ class ScriptTest(ProgramTest):
                 self.assertEqual((self.folder / "b.bin").read_bytes(), expected)
 
     def test_addresses_in_data(self) -> None:
-        self.write("a.comp", "#version 450\n#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer Word { uint v; };\n"
-                   "layout(binding = 0) buffer Table { Word words[]; };\nvoid main() { words[1].v += 5; }\n")
-        self.write("a.amber", "#!amber\nSHADER compute s GLSL FILE a.comp\nBUFFER word DATA_TYPE uint32 DATA 2 END\n"
-                   "BUFFER table DATA_TYPE uint64 DATA 0 @word END\nPIPELINE compute p\nATTACH s\n"
-                   "BIND BUFFER table AS storage DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN p 1 1 1\nEXPECT word IDX 0 EQ 7\n")
+        self.write(
+            "a.comp",
+            "#version 450\n#extension GL_EXT_buffer_reference : require\n"
+            "layout(buffer_reference) buffer Word { uint v; };\n"
+            "layout(binding = 0) buffer Table { Word words[]; };\nvoid main() { words[1].v += 5; }\n",
+        )
+        self.write(
+            "a.amber",
+            "#!amber\nSHADER compute s GLSL FILE a.comp\nBUFFER word DATA_TYPE uint32 DATA 2 END\n"
+            "BUFFER table DATA_TYPE uint64 DATA 0 @word END\nPIPELINE compute p\nATTACH s\n"
+            "BIND BUFFER table AS storage DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN p 1 1 1\n"
+            "EXPECT word IDX 0 EQ 7\n",
+        )
         self.output("run a.amber")
         self.output(f"diff a.amber --against {LAVAPIPE}")
 
     def test_what_is_not_compute_is_unsupported(self) -> None:
-        lines = ["SHADER vertex v PASSTHROUGH", "PIPELINE graphics p", "DEVICE_FEATURE geometryShader", "DEVICE_EXTENSION VK_KHR_ray_query",
-                 "IMAGE i FORMAT R32_UINT DIM_2D WIDTH 1 HEIGHT 1 SAMPLES 4", "BUFFER b FORMAT BC1_RGB_UNORM_BLOCK", "[compute shader]"]
+        lines = [
+            "SHADER vertex v PASSTHROUGH",
+            "PIPELINE graphics p",
+            "DEVICE_FEATURE geometryShader",
+            "DEVICE_EXTENSION VK_KHR_ray_query",
+            "IMAGE i FORMAT R32_UINT DIM_2D WIDTH 1 HEIGHT 1 SAMPLES 4",
+            "BUFFER b FORMAT BC1_RGB_UNORM_BLOCK",
+            "[compute shader]",
+        ]
         for number, line in enumerate(lines):
             self.write(f"{number}.amber", f"#!amber\n{line}\n")
         self.assertIn(f"0 passed, 0 failed, {len(lines)} unsupported", self.output("run .", status=2))
