@@ -45,10 +45,11 @@ static shape parse_shape(const char *name)
         name += prefix + 1;
         length -= prefix + 2;
     }
-    for (lw_scalar scalar = LW_SCALAR_I8; scalar <= LW_SCALAR_F64; scalar++)
-        if (strncmp(name, cli_scalars[scalar].script_name, length) == 0 &&
-            !cli_scalars[scalar].script_name[length])
+    for (lw_scalar scalar = LW_SCALAR_I8; scalar <= LW_SCALAR_F64; scalar++) {
+        const char *known = cli_scalars[scalar].script_name;
+        if (strlen(known) == length && memcmp(name, known, length) == 0)
             result.scalar = scalar;
+    }
     return result;
 }
 

@@ -12,7 +12,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { DEFAULT_MINOR_VERSION = 5, MAX_INCLUDE_DEPTH = 64 };
+enum {
+    DEFAULT_MINOR_VERSION = 5,
+    HLSL_MINOR_VERSION = 3, /* glslang 12 makes invalid modules of HLSL for later versions */
+    MAX_INCLUDE_DEPTH = 64,
+};
 
 /* Indexed by SPIR-V's minor version. */
 static const struct {
@@ -203,6 +207,8 @@ static cli_language language_of_text(const char *path, const char *text)
 /* spirv-dis opens with a comment that gives the version. */
 static uint32_t default_version(cli_language language, const char *text)
 {
+    if (language == CLI_HLSL)
+        return HLSL_MINOR_VERSION;
     static const char comment[] = "; Version: 1.";
     const char *found = language == CLI_ASSEMBLY ? strstr(text, comment) : NULL;
     uint32_t minor = found ? (uint32_t)(found[sizeof comment - 1] - '0') : UINT32_MAX;
