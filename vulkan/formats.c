@@ -14,7 +14,14 @@ static bool has_atomics(const lw_format_info *format)
     return format->channels == 1 && format->bytes >= 4 && !format->depth;
 }
 
-static VkFormatFeatureFlags2 image_features(const lw_format_info *format)
+/* Vulkan requires colour attachments of every device, and some programs look for them even for compute work.
+ * Such images can be made. But a program that also sees a graphics queue would draw to clear them. */
+static bool offers_attachments(VkPhysicalDevice physical)
+{
+    return !(lwvk_physical_of(physical)->instance->settings.quirks & LWVK_QUIRK_GRAPHICS);
+}
+
+static VkFormatFeatureFlags2 image_features(VkPhysicalDevice physical, const lw_format_info *format)
 {
     if (!format)
         return 0;
@@ -28,6 +35,8 @@ static VkFormatFeatureFlags2 image_features(const lw_format_info *format)
         features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
     else if (format->numeric != LW_SRGB)
         features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | without_format;
+    if (!format->depth && offers_attachments(physical))
+        features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
     if (has_atomics(format))
         features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
     return features;
@@ -37,8 +46,12 @@ static VkFormatFeatureFlags2 buffer_features(const lw_format_info *format)
 {
     if (!format || format->depth || format->numeric == LW_SRGB)
         return 0;
-    return VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT |
-           without_format | (has_atomics(format) ? VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT : 0);
+    VkFormatFeatureFlags2 features = VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | without_format;
+    if (format->bits[0] < 64) /* 64-bit texels exist for atomics, which need storage */
+        features |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT;
+    if (has_atomics(format))
+        features |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
+    return features;
 }
 
 void lwvk_GetPhysicalDeviceFormatProperties(VkPhysicalDevice physical, VkFormat format,
@@ -46,7 +59,7 @@ void lwvk_GetPhysicalDeviceFormatProperties(VkPhysicalDevice physical, VkFormat 
 {
     /* The older flags end below bit 31. */
     out->linearTilingFeatures = out->optimalTilingFeatures =
-        image_features(lw_format_describe(format)) & INT32_MAX;
+        image_features(physical, lw_format_describe(format)) & INT32_MAX;
     out->bufferFeatures = buffer_features(lw_format_describe(format)) & INT32_MAX;
 }
 
@@ -56,22 +69,25 @@ void lwvk_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice physical, VkFormat
     lwvk_GetPhysicalDeviceFormatProperties(physical, format, &out->formatProperties);
     VkFormatProperties3 *wide = LWVK_FIND(out->pNext, FORMAT_PROPERTIES_3);
     if (wide) {
-        wide->linearTilingFeatures = wide->optimalTilingFeatures = image_features(lw_format_describe(format));
+        wide->linearTilingFeatures = wide->optimalTilingFeatures =
+            image_features(physical, lw_format_describe(format));
         wide->bufferFeatures = buffer_features(lw_format_describe(format));
     }
 }
 
-static bool can_make_image(const lw_format_info *format, VkImageUsageFlags usage, VkImageCreateFlags flags)
+static bool can_make_image(VkFormatFeatureFlags2 features, VkImageUsageFlags usage, VkImageCreateFlags flags)
 {
     VkImageUsageFlags usages =
         VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
-    if ((image_features(format) & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) ||
-        (flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT))
+    if ((features & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) || (flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT))
         usages |= VK_IMAGE_USAGE_STORAGE_BIT;
+    if (features & VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT)
+        usages |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
+                  VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
     const VkImageCreateFlags allowed =
         VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | VK_IMAGE_CREATE_ALIAS_BIT |
         VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
-    return format && !(usage & ~usages) && !(flags & ~allowed);
+    return features && !(usage & ~usages) && !(flags & ~allowed);
 }
 
 VkResult lwvk_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice physical, VkFormat format,
@@ -80,7 +96,7 @@ VkResult lwvk_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice physical, 
                                                      VkImageFormatProperties *out)
 {
     *out = (VkImageFormatProperties){0};
-    if (!can_make_image(lw_format_describe(format), usage, flags))
+    if (!can_make_image(image_features(physical, lw_format_describe(format)), usage, flags))
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
     bool solid = type == VK_IMAGE_TYPE_3D;
     uint32_t extent = solid ? LWVK_MAX_EXTENT_3D : LWVK_MAX_EXTENT;

@@ -54,7 +54,7 @@ const VkPhysicalDeviceLimits lwvk_limits = {
     .nonCoherentAtomSize = 1,
 
     /* The rest concern graphics. They are the specification's minimums, because programs check them even
-     * for compute work. No image can have the usages that would bring four samples. */
+     * for compute work. The format queries say that no image has four samples. */
     .maxPerStageDescriptorInputAttachments = 4,
     .maxDescriptorSetInputAttachments = 4,
     .maxVertexInputAttributes = 16,

@@ -41,6 +41,10 @@ TEST_EACH(quirks_apply_to_their_programs_or_on_request, COUNT(programs))
     ck_assert_int_eq(family.queueFlags & VK_QUEUE_GRAPHICS_BIT, programs[_i].graphics);
     ck_assert_int_eq(VK_API_VERSION_MINOR(properties.apiVersion), programs[_i].old ? 1 : 3);
     ck_assert_int_eq(has_extension(physical, "VK_KHR_driver_properties"), !programs[_i].old);
+    VkFormatProperties format;
+    vkGetPhysicalDeviceFormatProperties(physical, VK_FORMAT_B8G8R8A8_UNORM, &format);
+    ck_assert_int_eq(!(format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT),
+                     programs[_i].graphics);
     vkDestroyInstance(instance, NULL);
 }
 
@@ -88,6 +92,16 @@ TEST(the_small_structs_agree_with_the_large)
     ck_assert_uint_eq(subgroup->supportedStages, VK_SHADER_STAGE_COMPUTE_BIT);
     ck_assert_uint_ge(sizes->maxMemoryAllocationSize, 1 << 30);
     ck_assert_uint_eq(sizes->maxMemoryAllocationSize, all->maxMemoryAllocationSize);
+    gpu_close();
+}
+
+TEST(texel_buffers_of_64_bits_are_for_storage_alone)
+{
+    gpu_open_unvalidated();
+    VkFormatProperties format;
+    vkGetPhysicalDeviceFormatProperties(gpu.physical, VK_FORMAT_R64_UINT, &format);
+    ck_assert_uint_eq(format.bufferFeatures, VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT |
+                                                 VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT);
     gpu_close();
 }
 
