@@ -11,6 +11,7 @@
 enum {
     REPEAT = 1 << 0,
     MIRRORED_REPEAT = 1 << 1,
+    CLAMP_TO_EDGE = 1 << 2,
     CLAMP_TO_BORDER = 1 << 3,
     MIRROR_CLAMP_TO_EDGE = 1 << 4,
 
@@ -35,6 +36,7 @@ typedef struct footprint {
     lw_value extent[3]; /* f32 */
     bool crosses_faces;
     bool unscaled; /* texels are read as whole numbers, and the result is normalized once */
+    bool paired;   /* and the two texels of a row come from one load */
 } footprint;
 
 typedef struct tap {
@@ -50,7 +52,8 @@ static lw_trait address_mode(unsigned axis)
 
 static bool may_have_border(const lw_view *view, unsigned axis)
 {
-    return view->op->dim != LW_DIM_CUBE && lw_trait_may(view, address_mode(axis), CLAMP_TO_BORDER);
+    return axis < view->axes && view->op->dim != LW_DIM_CUBE &&
+           lw_trait_may(view, address_mode(axis), CLAMP_TO_BORDER);
 }
 
 static footprint footprint_in(const lw_point *point, lw_value level)
@@ -123,7 +126,8 @@ static tap locate(const footprint *area, const lw_value whole[3])
     lw_value index[3] = {NULL, NULL, point->layer};
     for (unsigned axis = 0; axis < view->axes; axis++) {
         lw_value wrapped = face ? at[axis] : wrap(view, axis, at[axis], area->extent[axis]);
-        lw_value clamped = lw_fclamp(b, wrapped, lw_f32(b, 0), lw_plus(b, area->extent[axis], -1));
+        lw_value last = lw_plus(b, area->extent[axis], -1);
+        lw_value clamped = axis == 0 && area->paired ? wrapped : lw_fclamp(b, wrapped, lw_f32(b, 0), last);
         index[axis] = lw_convert(b, LW_OP_ftos_fit, LW_I32, clamped);
         if (may_have_border(view, axis)) {
             lw_value outside = lw_not(b, lw_feq(b, clamped, wrapped));
@@ -155,16 +159,23 @@ static lw_value compare(const lw_view *view, lw_value reference, lw_value depth)
     return lw_select(b, passes, lw_f32(b, 1), lw_f32(b, 0));
 }
 
+static void load_texels(const lw_view *view, const lw_format_info *format, lw_place place, unsigned count,
+                        lw_value *words)
+{
+    /* What lies out of range is a null image's texel, which is zero, or one that has no weight. */
+    lw_access access = lw_texel_access(view);
+    access.flags |= LW_ACCESS_QUIET;
+    lw_load(view->b, access, lw_texel_pointer(view, place, format->bytes), lw_word_type(format),
+            count * lw_word_count(format), words);
+}
+
 static void read_format(const lw_view *view, const lw_format_info *format, const void *user, lw_value *out)
 {
     lw_builder *b = view->b;
     const tap *from = user;
     lw_type type = view->op->texel;
-    /* Wrapped coordinates miss only a null image, whose texels are zero. */
-    lw_access access = lw_texel_access(view);
-    access.flags |= LW_ACCESS_QUIET;
     lw_value words[4];
-    lw_load_words(view, format, lw_texel_pointer(view, from->place, format->bytes), access, words);
+    load_texels(view, format, from->place, 1, words);
     (from->area->unscaled ? lw_decode_unscaled : lw_decode_texel)(b, format, words, out);
 
     for (unsigned c = 0; from->on_border && c < format->channels; c++) {
@@ -219,6 +230,28 @@ static void filter_nearest(footprint area, lw_value out[4])
     read_texel(&area, whole, out);
 }
 
+/* Gathers are most of a filter's time, and pairs halve them. Clamping to the edge keeps the texels of a pair
+ * side by side, and with whole numbers a weight of zero or one selects exactly. */
+static bool can_pair(const footprint *area)
+{
+    const lw_view *view = area->point->view;
+    return area->unscaled && !area->crosses_faces && !lw_trait_may(view, address_mode(0), ~CLAMP_TO_EDGE) &&
+           !may_have_border(view, 1) && !may_have_border(view, 2) &&
+           !lw_trait_may(view, LW_TRAIT_REDUCTION_MODE, REDUCE_MIN | REDUCE_MAX);
+}
+
+static void read_pair(const footprint *area, const lw_value low[3], lw_value left[4], lw_value right[4])
+{
+    const lw_view *view = area->point->view;
+    const lw_format_info *format = view->formats[0];
+    lw_value words[2 * 4];
+    load_texels(view, format, locate(area, low).place, 2, words);
+    for (unsigned k = 0; k < 2; k++) {
+        lw_decode_unscaled(view->b, format, words + k * lw_word_count(format), k ? right : left);
+        lw_complete_texel(view->b, format->channels, LW_F32, k ? right : left);
+    }
+}
+
 /* Interpolates along the first `axes` axes, from the texel at `low` onwards. */
 static void interpolate(const footprint *area, unsigned axes, const lw_value low[3],
                         const lw_value weights[3], lw_value out[4])
@@ -232,8 +265,12 @@ static void interpolate(const footprint *area, unsigned axes, const lw_value low
     lw_value high[3] = {low[0], low[1], low[2]};
     high[axis] = lw_plus(view->b, low[axis], 1);
     lw_value other[4];
-    interpolate(area, axis, low, weights, out);
-    interpolate(area, axis, high, weights, other);
+    if (axis == 0 && area->paired) {
+        read_pair(area, low, out, other);
+    } else {
+        interpolate(area, axis, low, weights, out);
+        interpolate(area, axis, high, weights, other);
+    }
     lw_blend(view, out, other, weights[axis]);
 }
 
@@ -244,9 +281,18 @@ static void filter_linear(footprint area, lw_value out[4])
     area.crosses_faces = area.point->face != NULL;
     area.unscaled =
         view->format_count == 1 && view->formats[0]->numeric == LW_UNORM && !area.point->reference;
+    area.paired = can_pair(&area);
     lw_value low[3] = {0}, weights[3] = {0};
     for (unsigned axis = 0; axis < view->axes; axis++) {
         lw_value at = coordinate(&area, axis, -0.5);
+        if (axis == 0 && area.paired) {
+            at =
+                lw_fclamp(b, moved(b, at, view->op->offset[0]), lw_f32(b, 0), lw_plus(b, area.extent[0], -1));
+            lw_value last_pair = lw_fmax(b, lw_plus(b, area.extent[0], -2), lw_f32(b, 0));
+            low[0] = lw_fmin(b, lw_ffloor(b, at), last_pair);
+            weights[0] = lw_fsub(b, at, low[0]);
+            continue;
+        }
         lw_value whole = lw_ffloor(b, at);
         /* The maximum turns the NaN of an infinite coordinate into zero. */
         weights[axis] = lw_fmax(b, lw_fsub(b, at, whole), lw_f32(b, 0));

@@ -26,7 +26,7 @@ static target locate(const lw_view *view)
     lw_value level = lw_level_at(view, index);
     /* Level 0 needs no test, as a null image's is empty. */
     lw_value inside = lw_binary_imm(b, LW_OP_ieq, index, 0);
-    if (lw_has_mipmaps(view) && !lw_equals(index, 0))
+    if (view->key.mipmaps && !lw_equals(index, 0))
         inside = lw_ult(b, index, lw_level_count(view));
     lw_value at[3] = {0};
     if (layered) {
@@ -51,7 +51,8 @@ static lw_pointer guarded_pointer(const lw_view *view, const target *to, unsigne
 static void read_format(const lw_view *view, const lw_format_info *format, const void *user, lw_value *out)
 {
     lw_value words[4];
-    lw_load_words(view, format, guarded_pointer(view, user, format->bytes), lw_texel_access(view), words);
+    lw_load(view->b, lw_texel_access(view), guarded_pointer(view, user, format->bytes), lw_word_type(format),
+            lw_word_count(format), words);
     lw_decode_texel(view->b, format, words, out);
     lw_complete_texel(view->b, format->channels, view->op->texel, out);
 }

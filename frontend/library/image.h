@@ -19,16 +19,15 @@ typedef enum lw_dim {
 
 typedef struct lw_handle {
     /* The i64 address of an lw_descriptor: lw_slot.first, an element of lw_slot.array, or
-     * lw_launch.null_descriptor. Zero, as in a variable that was never set, counts as the last. */
+     * lw_launch.null_descriptor. */
     lw_value descriptor;
-    int32_t binding;  /* 1 + the index among the reflection's bindings; 0 if it is not known statically */
+    int32_t binding;  /* 1 + the index among the reflection's bindings */
     bool non_uniform; /* a hint for speed: the module says that it may differ between invocations */
 } lw_handle;
 
 /* One instruction. Operands that it lacks are NULL; a missing one that it needs fails with LW_INVALID. */
 typedef struct lw_image_op {
     const lw_request *request;
-    uint32_t binding_count; /* the reflection's */
     lw_handle image;
     lw_handle sampler; /* for sample and gather; a combined descriptor stands in both */
     lw_dim dim;

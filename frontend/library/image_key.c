@@ -45,14 +45,13 @@ static const char *add_image(lw_image_key *key, const lw_image *image)
         return "its image has a size but no data";
     size_t row = (size_t)(format - lw_formats);
     key->formats[row / 8] |= 1U << row % 8;
-    if (image->level_count > 1)
-        key->facts |= LW_FACT_MIPMAPS;
+    key->mipmaps |= image->level_count > 1;
     return add_traits(key, image, 0, LW_TRAIT_MAG_FILTER) ? NULL : "its image has an unknown swizzle";
 }
 
 const char *lw_image_key_of(const lw_slot *slot, lw_image_key *key)
 {
-    *key = (lw_image_key){.facts = slot->count > 1 ? LW_FACT_SEVERAL : 0};
+    *key = (lw_image_key){0};
     for (uint64_t k = 0; k < slot->count; k++) {
         const lw_descriptor *descriptor = k == 0 ? &slot->first : &slot->array[k];
         const char *fault = descriptor->image ? add_image(key, descriptor->image) : NULL;

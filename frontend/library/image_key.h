@@ -34,16 +34,11 @@ static inline bool lw_is_sampler_trait(lw_trait trait)
     return trait >= LW_TRAIT_MAG_FILTER;
 }
 
-enum lw_image_facts {
-    LW_FACT_MIPMAPS = 1 << 0, /* some image has several levels */
-    LW_FACT_SEVERAL = 1 << 1, /* the binding has more than one descriptor */
-};
-
 /* Plain bytes without padding, to be compared and hashed. Zero describes null descriptors. */
 typedef struct lw_image_key {
     uint8_t formats[16];            /* a bit for each row of the format table */
     uint8_t traits[LW_TRAIT_COUNT]; /* a bit for each value */
-    uint8_t facts;                  /* lw_image_facts */
+    bool mipmaps;                   /* some image has several levels */
 } lw_image_key;
 
 /* Fills `key` for a binding that holds images, samplers or texel buffers. Gives NULL, or a constant phrase

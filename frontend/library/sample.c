@@ -137,7 +137,7 @@ void lw_image_sample(lw_builder *b, const lw_image_op *op, lw_value out[4])
     lw_point point = point_of(&view);
     lw_value lod = level_of_detail(&view);
     lw_value linear = filters_linearly(&view, lod);
-    if (lw_has_mipmaps(&view))
+    if (view.key.mipmaps)
         filter_mipmaps(&point, lod, linear, out);
     else
         lw_filter_level(&point, lw_i32(b, 0), linear, out);

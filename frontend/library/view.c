@@ -5,15 +5,9 @@
 /* The numbers of VkComponentSwizzle. */
 enum { SWIZZLE_IDENTITY, SWIZZLE_ZERO, SWIZZLE_ONE, SWIZZLE_R };
 
-/* A handle of unknown origin may hold anything that any binding does. */
 static lw_image_key key_for(const lw_image_op *op, lw_handle handle)
 {
-    lw_image_key key = {0};
-    for (uint32_t k = 0; op->request->images && k < op->binding_count; k++)
-        if (handle.binding == 0 || (uint32_t)handle.binding == k + 1)
-            for (size_t byte = 0; byte < sizeof key; byte++)
-                ((uint8_t *)&key)[byte] |= ((const uint8_t *)&op->request->images[k])[byte];
-    return key;
+    return op->request->images ? op->request->images[handle.binding - 1] : (lw_image_key){0};
 }
 
 static lw_value unless_null(lw_builder *b, lw_value address, size_t substitute)
@@ -32,7 +26,6 @@ static lw_value follow(lw_builder *b, lw_value descriptor, size_t member, size_t
 {
     if (is_in_launch(descriptor))
         return lw_peek(b, LW_I64, descriptor, member);
-    descriptor = unless_null(b, descriptor, offsetof(lw_launch, null_descriptor));
     return unless_null(b, lw_peek(b, LW_I64, descriptor, member), substitute);
 }
 
@@ -167,7 +160,7 @@ lw_value lw_level_at(const lw_view *view, lw_value index)
 {
     lw_builder *b = view->b;
     lw_value level = view->image;
-    if (lw_has_mipmaps(view)) {
+    if (view->key.mipmaps) {
         index = lw_resize(b, LW_I64, lw_binary_imm(b, LW_OP_umin, index, LW_MAX_LEVELS - 1), false);
         level = lw_iadd(b, level, lw_binary_imm(b, LW_OP_imul, index, sizeof(lw_level)));
     }
@@ -209,12 +202,6 @@ lw_access lw_texel_access(const lw_view *view)
     access.space = LW_SPACE_BUFFER;
     access.binding = view->op->image.binding;
     return access;
-}
-
-void lw_load_words(const lw_view *view, const lw_format_info *format, lw_pointer at, lw_access access,
-                   lw_value words[4])
-{
-    lw_load(view->b, access, at, lw_word_type(format), lw_word_count(format), words);
 }
 
 void lw_for_format(const lw_view *view, lw_format_fn *body, const void *user, lw_value *out, unsigned count)

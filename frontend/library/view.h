@@ -33,11 +33,6 @@ bool lw_trait_may(const lw_view *view, lw_trait trait, unsigned values);
 /* A bool, which is constant where the key decides it. */
 lw_value lw_trait_in(const lw_view *view, lw_trait trait, unsigned values);
 
-static inline bool lw_has_mipmaps(const lw_view *view)
-{
-    return (view->key.facts & LW_FACT_MIPMAPS) != 0;
-}
-
 /* As i32 values, which are zero for a null descriptor. */
 lw_value lw_level_count(const lw_view *view);
 lw_value lw_layer_count(const lw_view *view);
@@ -53,8 +48,6 @@ typedef struct lw_place {
 
 lw_pointer lw_texel_pointer(const lw_view *view, lw_place place, unsigned bytes);
 lw_access lw_texel_access(const lw_view *view);
-void lw_load_words(const lw_view *view, const lw_format_info *format, lw_pointer at, lw_access access,
-                   lw_value words[4]);
 
 /* Builds `body` for each format that the image may have, and runs the right one. It gives `count` values of
  * the texel's type, which are zero if there is no format. */

@@ -36,7 +36,6 @@ static lw_image_op describe(spv_reader *r, const spv_pointer *descriptor, const 
     r->program->needs_image_keys = true;
     return (lw_image_op){
         .request = r->request,
-        .binding_count = r->program->reflection.binding_count,
         .image = handle_of(r, descriptor),
         .dim = (lw_dim)type->dim,
         .arrayed = type->arrayed,

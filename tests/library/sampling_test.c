@@ -210,6 +210,26 @@ TEST_EACH(an_array_may_mix_formats_and_samplers, LW_COUNT(samplings))
     release(made);
 }
 
+/* Rows of one and two texels are where a pair of neighbours has least room. */
+TEST_EACH(clamped_linear_filters_hold_at_any_width, 4)
+{
+    static const lw_format formats[] = {VK_FORMAT_R8_UNORM, VK_FORMAT_R8G8B8_UNORM, VK_FORMAT_R8G8B8A8_UNORM,
+                                        VK_FORMAT_R16G16B16A16_UNORM};
+    const sampling *row = &samplings[_i % 2 ? 5 : 2];
+    program made = compile_sampling(row, false, _i % CPU_LEVELS);
+    const lw_sampler sampler = {.mag_filter = VK_FILTER_LINEAR,
+                                .min_filter = VK_FILTER_LINEAR,
+                                .max_lod = VK_LOD_CLAMP_NONE,
+                                .address_mode = {VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE}};
+    for (uint32_t width = 1; width < 14; width++) {
+        lw_descriptor descriptor = {
+            .image = random_image(formats[_i], (uint32_t[]){width, 5, 1}, row->shape.arrayed ? 3 : 1, 2),
+            .sampler = &sampler};
+        check(row, made, &descriptor, 1, 2.5);
+    }
+    release(made);
+}
+
 TEST(unnormalized_coordinates_count_texels)
 {
     const sampling *row = &samplings[2];
