@@ -162,7 +162,7 @@ static lw_vectors emit_split(lw_emitter *e, const lw_instr *in, lw_block end)
     /* Arms that only exit go first, so that their results need no blend and their lanes no test. */
     for (unsigned arm = 0; arm < 2; arm++) {
         e->mask = before;
-        if (in->body[arm]->first->op == LW_OP_exit && !(lw_is_guard(in) && arm)) {
+        if (in->body[arm]->first->op == LW_OP_exit && (end || !arm)) {
             e->mask = arm && in->body[0]->first->op == LW_OP_exit ? masks[arm] : before;
             park(e, in->body[arm]->first, masks[arm]);
         }
