@@ -146,6 +146,7 @@ void lw_compile_with_llvm(const lw_plan *plan, const lw_func *fn, const lw_shape
     b.e = (lw_emitter){.plan = plan, .fn = fn, .target = target, .arena = fn->arena, .shapes = *shapes, .width = plan->width, .lanes = plan->vector_lanes, .parts = plan->width / plan->vector_lanes};
     b.e.has_masks = target->isa == LW_ISA_X86_64_V4;
     b.e.has_gather = b.e.has_masks || target->isa == LW_ISA_X86_64_V3;
+    b.e.gathers_well = b.e.has_gather && target->vendor != LW_VENDOR_AMD;
     b.e.guesses = lw_pass_enabled(plan->request, "guess") ? lw_guess_shapes(fn, shapes) : *shapes;
     b.e.active = lw_find_ranges(fn, plan->width, NULL);
 

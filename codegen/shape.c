@@ -240,13 +240,29 @@ static uint64_t spread(unsigned width, const lw_shape *shape)
     return widest;
 }
 
-/* As if the bases were multiples of the divisor. */
-static void guess_quotient(unsigned width, const lw_shape *x, int64_t divisor, lw_shape *out)
+uint64_t lw_aligning_period(const lw_instr *in, const lw_shape *x, unsigned width)
 {
-    *out = *x;
-    out->align = 0;
+    const lw_instr *y = in->args[in->arg_count - 1];
+    bool shifts = in->op == LW_OP_ushr || in->op == LW_OP_sshr;
+    if (!lw_is_const(y) || y->imm > (shifts ? 30 : INT32_MAX / 2))
+        return 0;
+    uint64_t period = shifts ? UINT64_C(1) << y->imm : in->op == LW_OP_and ? y->imm + 1 : in->op == LW_OP_sdiv || in->op == LW_OP_srem ? y->imm : 0;
     for (unsigned lane = 0; lane < width; lane++)
-        out->delta[lane] = divisor ? (int64_t)((uint64_t)x->delta[lane] - (uint64_t)x->delta[x->leader[lane]]) / divisor : 0;
+        if (x->delta[lane] < x->delta[x->leader[lane]])
+            return 0;
+    return __builtin_popcountll(period) == 1 && period / 4 <= spread(width, x) && spread(width, x) < INT32_MAX / 8 ? period : 0;
+}
+
+/* As if each leader were a multiple of the period. */
+static void guess_aligned(unsigned width, const lw_instr *in, const lw_shape *x, int64_t period, lw_shape *out)
+{
+    bool remainder = in->op == LW_OP_and || in->op == LW_OP_srem;
+    *out = *x;
+    out->align = remainder ? LW_KNOWN : 0;
+    for (unsigned lane = 0; lane < width; lane++) {
+        int64_t delta = x->delta[lane] - x->delta[x->leader[lane]];
+        out->delta[lane] = remainder ? delta % period : delta / period;
+    }
 }
 
 /* Of two alternatives, the one that follows the lanes: the other is the value at an edge. */
@@ -265,6 +281,11 @@ bool lw_guess_shape(unsigned width, const lw_instr *in, const lw_shape *const *a
         x = args[2];
     if (!x || !y)
         return false;
+    uint64_t period = lw_aligning_period(in, x, width);
+    if (period) {
+        guess_aligned(width, in, x, (int64_t)period, out);
+        return lw_finish_shape(width, in->type, out);
+    }
     /* A period that is short for the gang would make the guess fail more often than not. */
     bool rare = y->uniform && (!lw_is_const(second) || second->imm / 4 > spread(width, x));
     switch (in->op) {
@@ -292,15 +313,12 @@ bool lw_guess_shape(unsigned width, const lw_instr *in, const lw_shape *const *a
         break;
     case LW_OP_udiv:
     case LW_OP_sdiv:
-        if (!rare && !(lw_is_const(second) && __builtin_popcountll(second->imm) == 1 && second->imm < INT32_MAX))
-            return false;
-        guess_quotient(width, x, rare ? 0 : (int64_t)second->imm, out);
-        return lw_finish_shape(width, in->type, out);
     case LW_OP_ushr:
     case LW_OP_sshr:
-        if (!y->uniform || (lw_is_const(second) && second->imm > 62))
+        if (in->op == LW_OP_udiv || in->op == LW_OP_sdiv ? !rare : !y->uniform)
             return false;
-        guess_quotient(width, x, lw_is_const(second) ? INT64_C(1) << second->imm : 0, out);
+        *out = (lw_shape){0};
+        memcpy(out->leader, x->leader, width);
         return lw_finish_shape(width, in->type, out);
     default:
         break;

@@ -152,6 +152,7 @@ static void raise_flag(analysis *a, bool *flag)
     *flag = true;
 }
 
+/* A guess is that lanes leave a loop together. */
 static void visit_exit(analysis *a, const lw_instr *exit)
 {
     const lw_instr *target = exit->owner;
@@ -165,7 +166,7 @@ static void visit_exit(analysis *a, const lw_instr *exit)
     for (unsigned i = 0; i < exit->arg_count; i++) {
         uint32_t id = target->results[i]->id;
         join(a, &a->out.values[id], &a->seen[id], exit->args[i]);
-        if (a->out.divergent[target->id])
+        if (a->out.divergent[target->id] && !(a->certain && target->op == LW_OP_loop && lw_is_int(exit->args[i]->type)))
             a->out.values[id] = NULL;
     }
 }
@@ -246,7 +247,7 @@ lw_shapes lw_guess_shapes(const lw_func *fn, const lw_shapes *certain)
     analysis a = {.fn = fn, .out = *certain, .certain = certain, .ranges = &certain->ranges};
     lw_shapes hoped = solve(&a);
     for (uint32_t id = 0; id < fn->id_count; id++)
-        if (same_shape(certain->width, hoped.values[id], certain->values[id]))
+        if (!hoped.values[id] || same_shape(certain->width, hoped.values[id], certain->values[id]))
             hoped.values[id] = certain->values[id];
     return hoped;
 }

@@ -118,19 +118,14 @@ static void update_each_lane(lw_emitter *e, const lw_instr *in, const lw_address
     if (e->used[in->id])
         lw_write_row(e, rows[ROW_OLD], in->type, zeros);
 
-    lw_block done = lw_new_block(e);
-    lw_ref bits = lw_mask_bits(e, mask);
-    lw_expect(e, lw_icmp(e, LLVMIntNE, bits, lw_int64(e, 0)), done);
-    lw_lane_loop loop = lw_begin_lanes(e, bits);
+    for (lw_lane_loop loop = lw_begin_lanes(e, mask, in->access.space == LW_SPACE_BUFFER ? 16 : 2); lw_next_lane(e, &loop);) {
     lw_ref index = lw_read_memory(e, lw_llvm_type(e, index_type, 0), lw_row_element(e, rows[ROW_INDEX], index_type, loop.lane));
     lw_ref pointer = targets.base ? lw_indexed_pointer(e, &targets, lw_cast(e, LLVMZExt, index, e->i64), 0) : lw_cast(e, LLVMIntToPtr, index, e->ptr);
     lw_ref value = operand(e, in, rows, ROW_VALUE, loop.lane);
     lw_ref old = update(e, in, pointer, value, operand(e, in, rows, ROW_COMPARATOR, loop.lane));
     if (e->used[in->id])
         lw_write_memory(e, old, lw_row_element(e, rows[ROW_OLD], in->type, loop.lane));
-    lw_end_lanes(e, loop);
-    LLVMBuildBr(e->ir, done);
-    lw_enter(e, done);
+    }
     if (e->used[in->id])
         lw_define(e, in, lw_read_row(e, rows[ROW_OLD], in->type));
 }

@@ -36,6 +36,7 @@ typedef struct lw_emitter {
     lw_shapes shapes, guesses;
     lw_ranges active; /* that hold in the active lanes */
     unsigned width, lanes, parts;
+    bool gathers_well; /* better than a load for each lane does */
     bool has_gather, has_masks; /* the latter: mask registers, scatters and cheap masked stores */
 
     LLVMContextRef context;
@@ -54,6 +55,8 @@ typedef struct lw_emitter {
     uint64_t *object_offsets, *slot_offsets, arena_bytes;
     lw_ref *tables;
     lw_vectors mask;
+    bool cold;
+    LW_LIST(lw_ref *) cold_forms;
 } lw_emitter;
 
 /* kernel.c: builds the module's function "kernel", and sets `arena_bytes`. */
@@ -123,11 +126,20 @@ void lw_define(lw_emitter *e, const lw_instr *value, lw_vectors vectors);
 void lw_define_pure(lw_emitter *e, const lw_instr *in);
 /* Whether each part lies within one class, so that scalars are all that a value needs. */
 bool lw_fits_scalars(const lw_emitter *e, const lw_shape *shape);
-/* Whether a value has its guessed shape, or NULL if it must; and its lanes if it does. */
-lw_ref lw_guess_holds(lw_emitter *e, const lw_instr *value);
+/* What a value is if it has its guessed shape. */
 lw_ref lw_guessed_lane(lw_emitter *e, const lw_instr *value, unsigned lane);
+lw_ref lw_guessed_part(lw_emitter *e, const lw_instr *value, unsigned part);
+/* Between these, missing vectors are made on the spot and then forgotten, so that the hot path does not pay
+ * for them. Scalars must have been asked for before, where they would come out of such a vector. */
+void lw_begin_cold(lw_emitter *e, lw_block block);
+void lw_end_cold(lw_emitter *e);
 /* Continues in the block that defines a value, and returns the block to come back to. */
 lw_block lw_enter_definition(lw_emitter *e, const lw_instr *value);
+
+/* guesses.c: whether a value has its guessed shape, or NULL if it must. */
+lw_ref lw_guess_holds(lw_emitter *e, const lw_instr *value);
+/* Whether that test, and the value's lanes, follow from its operands' lanes. */
+bool lw_guess_is_scalar(const lw_emitter *e, const lw_instr *value);
 
 /* masks.c. Without mask registers a bool vector has i32 lanes, as LLVM would repack i1 lanes in each block. */
 LLVMTypeRef lw_part_type(lw_emitter *e, lw_type type);
@@ -143,13 +155,15 @@ lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask);
 /* `yes` in the active lanes. */
 lw_ref lw_if_active(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no);
 
-/* Runs what is emitted between the two for each lane of `bits`, which must have some. */
+/* `for (loop = lw_begin_lanes(...); lw_next_lane(e, &loop);)` emits its body, a few times, so that it runs for
+ * each lane of the mask in order. `work` is about how many accesses that body makes. */
 typedef struct lw_lane_loop {
-    lw_ref bits, lane;
-    lw_block head;
+    lw_ref lane, bits, counter;
+    lw_block head, partial, done;
+    unsigned step, steps;
 } lw_lane_loop;
-lw_lane_loop lw_begin_lanes(lw_emitter *e, lw_ref bits);
-void lw_end_lanes(lw_emitter *e, lw_lane_loop loop);
+lw_lane_loop lw_begin_lanes(lw_emitter *e, lw_vectors mask, unsigned work);
+bool lw_next_lane(lw_emitter *e, lw_lane_loop *loop);
 
 /* Rows hold a value of each lane, in memory. Bools take four bytes there. */
 LLVMTypeRef lw_row_type(lw_emitter *e, lw_type type, unsigned lanes);

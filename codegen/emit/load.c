@@ -23,6 +23,7 @@ typedef struct loader {
     lw_address a;
     lw_type type; /* what is loaded: small components travel in whole words, where their places allow */
     unsigned size, count;
+    unsigned granule; /* bytes of the elements that are shuffled, which may be less than a word */
     bool scalars;   /* all lanes of a part have one address, and the results are scalars */
     bool all_lanes; /* the results have a shape, which must hold in inactive lanes too */
 } loader;
@@ -37,23 +38,24 @@ static unsigned power_of_two_from(unsigned value)
     return value <= 1 ? 1 : 2U << (31 - __builtin_clz(value - 1));
 }
 
-static void use_words(loader *l)
+static void use_words(loader *l, unsigned granule)
 {
     l->type = LW_I32;
     l->count = (l->count * l->size + 3) / 4;
     l->size = 4;
+    l->granule = granule;
 }
 
-static bool suits_words(const loader *l)
+/* Lanes that lie close together and are not a whole number of words apart need a finer shuffle. */
+static unsigned word_granule(const loader *l)
 {
     const lw_address *a = &l->a;
-    bool aligned = true, sparse = true;
-    for (unsigned i = 0; i < l->e->width; i++) {
-        aligned &= a->delta[i] % 4 == 0;
+    int64_t gaps = 4;
+    for (unsigned i = 0; i < l->e->width; i++)
         for (unsigned k = 0; k < l->e->width; k++)
-            sparse &= a->anchor[i] != a->anchor[k] || a->delta[k] <= a->delta[i] || a->delta[k] > a->delta[i] + WIDEST_GAP;
-    }
-    return aligned || sparse;
+            if (a->anchor[i] == a->anchor[k] && a->delta[k] > a->delta[i] && a->delta[k] <= a->delta[i] + WIDEST_GAP * INT64_C(4))
+                gaps |= a->delta[k] - a->delta[i];
+    return (unsigned)(gaps & -gaps);
 }
 
 static void unpack_words(const loader *l, loaded *values)
@@ -81,8 +83,8 @@ static part_plan plan_part(const loader *l, unsigned part, int64_t *reach)
 {
     const lw_address *a = &l->a;
     unsigned lanes = l->e->lanes, order[LW_MAX_VECTOR], segment[LW_MAX_VECTOR], last = part * lanes + lanes - 1;
-    int64_t size = l->size, bytes = size * l->count;
-    part_plan plan = {.consecutive = l->scalars || lw_has_stride(l->e, a, part, size)};
+    int64_t size = l->granule, bytes = (int64_t)l->size * l->count;
+    part_plan plan = {.consecutive = l->scalars || lw_has_stride(l->e, a, part, l->size)};
     if (plan.consecutive) {
         reach[a->anchor[last]] = LW_MAX(reach[a->anchor[last]], a->delta[last] + bytes);
         return plan;
@@ -91,11 +93,11 @@ static part_plan plan_part(const loader *l, unsigned part, int64_t *reach)
     int64_t longest = bytes;
     for (unsigned i = 0; i < lanes; i++) {
         int64_t step = i ? a->delta[order[i]] - a->delta[order[i - 1]] : 0;
-        bool joins = i && a->anchor[order[i]] == a->anchor[order[i - 1]] && step % size == 0 && step <= LW_MAX(WIDEST_GAP * size, 2 * bytes);
+        bool joins = i && a->anchor[order[i]] == a->anchor[order[i - 1]] && step % size == 0 && step <= LW_MAX(WIDEST_GAP * (int64_t)l->size, 2 * bytes);
         segment[i] = joins ? segment[i - 1] : order[i];
         longest = LW_MAX(longest, a->delta[order[i]] + bytes - a->delta[segment[i]]);
     }
-    plan.length = LW_MIN(power_of_two_from((unsigned)(longest / size)), lanes);
+    plan.length = LW_MIN(power_of_two_from((unsigned)(longest / size)), lanes * l->size / l->granule);
     int64_t covered = 0, origin = 0;
     for (unsigned i = 0; i < lanes; i++) {
         unsigned anchor = a->anchor[order[i]];
@@ -115,26 +117,27 @@ static part_plan plan_part(const loader *l, unsigned part, int64_t *reach)
 static void assemble(const loader *l, const part_plan *plan, const lw_ref *pieces, unsigned piece_count, unsigned part, loaded *out)
 {
     lw_emitter *e = l->e;
-    unsigned per_vector = e->lanes / plan->length, count = (piece_count + per_vector - 1) / per_vector;
+    unsigned fine = l->size / l->granule, per_vector = e->lanes * fine / plan->length, count = (piece_count + per_vector - 1) / per_vector;
     lw_ref *vectors = LW_NEW(e->arena, lw_ref, count);
     for (unsigned i = 0; i < count; i++)
         vectors[i] = lw_concatenate(e, pieces + (size_t)i * per_vector, per_vector);
-    bool structs = count <= LW_MAX_COMPONENTS && count >= l->count && (count & (count - 1)) == 0;
+    bool structs = fine == 1 && count <= LW_MAX_COMPONENTS && count >= l->count && (count & (count - 1)) == 0;
     for (unsigned lane = 0; lane < e->lanes; lane++)
         structs &= plan->first[lane] == (int)(lane * count);
     if (structs)
         lw_deinterleave(e, vectors, count);
     for (unsigned j = 0; j < l->count; j++) {
-        int indices[LW_MAX_VECTOR];
-        for (unsigned lane = 0; lane < e->lanes; lane++)
-            indices[lane] = plan->first[lane] + (int)j;
-        out->at[j][part] = structs ? vectors[j] : lw_permute(e, vectors, indices, e->lanes);
+        int indices[LW_MAX_LANES];
+        for (unsigned i = 0; i < e->lanes * fine; i++)
+            indices[i] = plan->first[i / fine] + (int)(j * fine + i % fine);
+        out->at[j][part] = structs ? vectors[j] : lw_reinterpret(e, lw_permute(e, vectors, indices, e->lanes * fine), lw_part_type(e, l->type));
     }
 }
 
 static lw_ref read_piece(const loader *l, unsigned length, lw_ref pointer)
 {
-    return lw_read_memory(l->e, lw_llvm_type(l->e, l->type, length == 1 ? 0 : length), pointer);
+    lw_type type = l->granule == l->size ? l->type : lw_int_type(8 * l->granule);
+    return lw_read_memory(l->e, lw_llvm_type(l->e, type, length == 1 ? 0 : length), pointer);
 }
 
 static void read_part(const loader *l, const part_plan *plan, const lw_ref *pointers, unsigned part, loaded *out)
@@ -143,10 +146,10 @@ static void read_part(const loader *l, const part_plan *plan, const lw_ref *poin
     if (plan->consecutive) {
         unsigned lane = part * e->lanes;
         for (unsigned j = 0; j < l->count; j++)
-            out->at[j][part] = read_piece(l, l->scalars ? 1 : e->lanes, lw_byte_offset_imm(e, pointers[l->a.anchor[lane]], (uint64_t)l->a.delta[lane] + (uint64_t)j * l->size));
+            out->at[j][part] = lw_read_memory(e, lw_llvm_type(e, l->type, l->scalars ? 0 : e->lanes), lw_byte_offset_imm(e, pointers[l->a.anchor[lane]], (uint64_t)l->a.delta[lane] + (uint64_t)j * l->size));
         return;
     }
-    lw_ref *pieces = LW_NEW(e->arena, lw_ref, plan->pieces.count + e->lanes);
+    lw_ref *pieces = LW_NEW(e->arena, lw_ref, plan->pieces.count + LW_MAX_LANES);
     for (unsigned i = 0; i < plan->pieces.count; i++)
         pieces[i] = read_piece(l, plan->length, lw_byte_offset_imm(e, pointers[plan->pieces.items[i].anchor], (uint64_t)plan->pieces.items[i].start));
     assemble(l, plan, pieces, plan->pieces.count, part, out);
@@ -178,7 +181,7 @@ static bool read_masked(const loader *l, bool consecutive, loaded *out)
     lw_emitter *e = l->e;
     const lw_address *a = &l->a;
     consecutive &= !a->guessed && a->term_count == 1 && a->terms[0].sum->type == LW_I32 && !e->plan->request->large && a->natural;
-    if (a->count > 1 || l->all_lanes || !e->has_gather || (a->size < 4 && !(consecutive && e->has_masks)))
+    if (a->count > 1 || l->all_lanes || l->scalars || !e->has_gather || (a->size < 4 && !(consecutive && e->has_masks)))
         return false;
     lw_lane_offsets offsets = lw_find_lane_offsets(e, a, a->size, false);
     lw_vectors mask = lw_keep_inside(e, a, offsets.inside);
@@ -200,9 +203,10 @@ static void join_paths(const loader *l, lw_block slow, bool consecutive, loaded 
     lw_block fast = lw_current_block(e), joined = lw_new_block(e);
     loaded checked;
     LLVMBuildBr(e->ir, joined);
-    lw_enter(e, slow);
-    if (!((consecutive || l->a.guessed) && read_masked(l, consecutive, &checked)))
+    lw_begin_cold(e, slow);
+    if (!read_masked(l, consecutive, &checked))
         read_slowly(l, &checked);
+    lw_end_cold(e);
     slow = lw_current_block(e);
     LLVMBuildBr(e->ir, joined);
     lw_enter(e, joined);
@@ -222,13 +226,13 @@ static lw_block branch_unless(lw_emitter *e, lw_ref fast)
 static bool read_spans(loader *l, loaded *out)
 {
     lw_emitter *e = l->e;
-    if (!l->a.classes || (l->a.classes > MOST_CLASSES && e->has_gather && l->count * l->size < 12))
+    if (!l->a.classes || l->a.classes > MOST_CLASSES)
         return false;
     l->scalars = !l->a.guessed && lw_fits_scalars(e, lw_shape_of(e, l->a.in->results[0]));
     for (unsigned p = 0; p < e->parts; p++)
         l->scalars &= lw_has_stride(e, &l->a, p, 0);
-    if (l->size < 4 && !l->scalars && suits_words(l))
-        use_words(l);
+    if (l->size < 4 && !l->scalars && !lw_has_stride(e, &l->a, 0, l->size))
+        use_words(l, word_granule(l));
 
     part_plan plans[LW_MAX_PARTS];
     int64_t reach[LW_MAX_LANES] = {0};
@@ -276,11 +280,11 @@ static void gather(loader *l, loaded *out)
 {
     lw_emitter *e = l->e;
     lw_remark(e, l->a.in, "a load at addresses that are not known to be related is a gather");
-    if (read_masked(l, false, out))
+    if (e->gathers_well && read_masked(l, false, out))
         return;
     if (l->size < 4)
-        use_words(l);
-    bool by_instruction = e->has_gather && l->count == 1;
+        use_words(l, 4);
+    bool by_instruction = e->gathers_well && l->count == 1;
     unsigned elements = by_instruction ? l->count : power_of_two_from(l->count);
     lw_vectors needed = l->all_lanes ? NULL : e->mask;
     lw_lane_offsets offsets = lw_find_lane_offsets(e, &l->a, (uint64_t)elements * l->size, l->all_lanes);
@@ -299,7 +303,7 @@ void lw_emit_load(lw_emitter *e, const lw_instr *in)
     lw_order_access(e, in, false);
     loader l = {.e = e, .a = lw_find_address(e, in), .all_lanes = lw_shape_of(e, in->results[0]) != NULL};
     l.type = l.a.type;
-    l.size = l.a.size;
+    l.size = l.granule = l.a.size;
     l.count = l.a.count;
     loaded values;
     if (!l.a.one_region || e->plan->request->params->plain) {

@@ -73,25 +73,61 @@ lw_ref lw_if_active(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no)
     return e->mask ? lw_pick(e, lw_to_i1(e, e->mask[part]), yes, no) : yes;
 }
 
-lw_lane_loop lw_begin_lanes(lw_emitter *e, lw_ref bits)
+enum { UNROLLED_WORK = 16 };
+
+/* Runs the whole gang in unrolled steps if all its lanes are active, and else a loop over the mask's bits. */
+lw_lane_loop lw_begin_lanes(lw_emitter *e, lw_vectors mask, unsigned work)
 {
-    lw_block before = lw_current_block(e);
-    lw_lane_loop loop = {.head = lw_new_block(e)};
-    LLVMBuildBr(e->ir, loop.head);
-    lw_enter(e, loop.head);
-    loop.bits = LLVMBuildPhi(e->ir, e->i64, "");
-    LLVMAddIncoming(loop.bits, &bits, &before, 1);
-    loop.lane = LW_INTRINSIC(e, "llvm.cttz", loop.bits, LLVMConstAllOnes(e->i1));
+    lw_lane_loop loop = {.done = lw_new_block(e), .partial = mask ? lw_new_block(e) : NULL, .steps = 1};
+    while (2 * loop.steps * work <= UNROLLED_WORK && 2 * loop.steps <= e->width)
+        loop.steps *= 2;
+    if (mask) {
+        lw_block full = lw_new_block(e);
+        loop.bits = lw_mask_bits(e, mask);
+        LLVMBuildCondBr(e->ir, lw_icmp(e, LLVMIntEQ, loop.bits, lw_mask_bits(e, NULL)), full, loop.partial);
+        lw_enter(e, full);
+    }
     return loop;
 }
 
-void lw_end_lanes(lw_emitter *e, lw_lane_loop loop)
+static void open_loop(lw_emitter *e, lw_lane_loop *loop, lw_ref first, lw_ref enters)
 {
-    lw_ref rest = lw_op2(e, LLVMAnd, loop.bits, lw_op2_imm(e, LLVMAdd, loop.bits, UINT64_MAX));
-    lw_block last = lw_current_block(e), after = lw_new_block(e);
-    LLVMAddIncoming(loop.bits, &rest, &last, 1);
-    LLVMBuildCondBr(e->ir, lw_icmp(e, LLVMIntNE, rest, lw_int64(e, 0)), loop.head, after);
-    lw_enter(e, after);
+    lw_block before = lw_current_block(e);
+    loop->head = lw_new_block(e);
+    LLVMBuildCondBr(e->ir, enters, loop->head, loop->done);
+    lw_enter(e, loop->head);
+    loop->counter = LLVMBuildPhi(e->ir, e->i64, "");
+    LLVMAddIncoming(loop->counter, &first, &before, 1);
+}
+
+static void close_loop(lw_emitter *e, const lw_lane_loop *loop, lw_ref next, uint64_t end)
+{
+    LLVMAddIncoming(loop->counter, &next, &(lw_block){lw_current_block(e)}, 1);
+    LLVMBuildCondBr(e->ir, lw_icmp(e, LLVMIntNE, next, lw_int64(e, end)), loop->head, loop->done);
+}
+
+bool lw_next_lane(lw_emitter *e, lw_lane_loop *loop)
+{
+    unsigned step = loop->step++;
+    if (step == 0)
+        open_loop(e, loop, lw_int64(e, 0), LLVMConstAllOnes(e->i1));
+    if (step < loop->steps) {
+        loop->lane = lw_op2_imm(e, LLVMAdd, loop->counter, step);
+        return true;
+    }
+    if (step == loop->steps) {
+        close_loop(e, loop, lw_op2_imm(e, LLVMAdd, loop->counter, step), e->width);
+        if (loop->partial) {
+            lw_enter(e, loop->partial);
+            open_loop(e, loop, loop->bits, lw_icmp(e, LLVMIntNE, loop->bits, lw_int64(e, 0)));
+            loop->lane = LW_INTRINSIC(e, "llvm.cttz", loop->counter, LLVMConstAllOnes(e->i1));
+            return true;
+        }
+    } else {
+        close_loop(e, loop, lw_op2(e, LLVMAnd, loop->counter, lw_op2_imm(e, LLVMAdd, loop->counter, UINT64_MAX)), 0);
+    }
+    lw_enter(e, loop->done);
+    return false;
 }
 
 LLVMTypeRef lw_row_type(lw_emitter *e, lw_type type, unsigned lanes)

@@ -86,18 +86,69 @@ static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mas
     }
 }
 
+static void rejoin(const storer *s, lw_block slow, bool only_reports);
+
+/* AMD's scatter instruction is microcode, and slower than this. */
+static void write_each_lane(const storer *s, const lw_lane_offsets *offsets, lw_vectors mask)
+{
+    lw_emitter *e = s->e;
+    lw_type index_type = lw_element_type(offsets->indices[0]) == e->i32 ? LW_I32 : LW_I64;
+    uint64_t row = (uint64_t)8 * e->width;
+    lw_ref rows = lw_scratch(e, row * (s->count + 1)), *vectors = lw_new_vectors(e);
+    lw_write_row(e, rows, index_type, offsets->indices);
+    for (unsigned j = 0; j < s->count; j++) {
+        for (unsigned p = 0; p < e->parts; p++)
+            vectors[p] = stored_part(s, j, p);
+        lw_write_row(e, lw_byte_offset_imm(e, rows, row * (j + 1)), s->type, vectors);
+    }
+    lw_type bits = lw_int_type(8 * s->size);
+    for (lw_lane_loop loop = lw_begin_lanes(e, mask, s->count); lw_next_lane(e, &loop);) {
+        lw_ref index = lw_read_memory(e, lw_llvm_type(e, index_type, 0), lw_row_element(e, rows, index_type, loop.lane));
+        for (unsigned j = 0; j < s->count; j++) {
+            lw_ref value = lw_read_memory(e, lw_llvm_type(e, bits, 0), lw_row_element(e, lw_byte_offset_imm(e, rows, row * (j + 1)), bits, loop.lane));
+            lw_write_memory(e, value, lw_indexed_pointer(e, offsets, lw_cast(e, LLVMZExt, index, e->i64), (uint64_t)j * s->size));
+        }
+    }
+}
+
 static void scatter(const storer *s)
 {
     lw_emitter *e = s->e;
     const lw_address *a = &s->a;
-    if (!a->one_region || !e->has_masks || a->size < 4 || a->count > 1 || e->plan->request->params->plain) {
+    bool by_instruction = e->has_masks && (e->gathers_well || e->cold) && a->size >= 4 && a->count == 1;
+    if (!a->one_region || e->plan->request->params->plain || (e->cold && !by_instruction)) {
         lw_access_slowly(e, a, false);
         return;
     }
-    lw_lane_offsets offsets = lw_find_lane_offsets(e, a, a->size, false);
+    lw_lane_offsets offsets = lw_find_lane_offsets(e, a, (uint64_t)a->size * a->count, false);
+    if (a->count > 1 && offsets.inside) {
+        /* A lane that is not wholly in range may still have components that are. */
+        lw_block slow = lw_new_block(e);
+        lw_expect(e, LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, e->mask, offsets.inside, true)), ""), slow);
+        write_each_lane(s, &offsets, e->mask);
+        rejoin(s, slow, false);
+        return;
+    }
     lw_vectors mask = lw_keep_inside(e, a, offsets.inside);
-    for (unsigned p = 0; p < e->parts; p++)
+    for (unsigned p = 0; p < e->parts && by_instruction; p++)
         lw_masked_write(e, lw_part(e, a->in->args[LW_ARG_VALUE], p), lw_indexed_pointer(e, &offsets, offsets.indices[p], 0), lw_mask_part(e, mask, p));
+    if (!by_instruction)
+        write_each_lane(s, &offsets, mask);
+}
+
+static void rejoin(const storer *s, lw_block slow, bool only_reports)
+{
+    lw_emitter *e = s->e;
+    lw_block joined = lw_new_block(e);
+    LLVMBuildBr(e->ir, joined);
+    lw_begin_cold(e, slow);
+    if (only_reports)
+        lw_report_stray(e, &s->a, NULL);
+    else
+        scatter(s);
+    lw_end_cold(e);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, joined);
 }
 
 /* The last active lane wins, as it would if they took turns. */
@@ -143,6 +194,8 @@ static bool write_spans(storer *s)
     if (s->a.classes > MOST_CLASSES && s->count == 1 && s->chunks.count * 2 > e->width)
         return false;
     bool once = !s->a.term_count, masked = e->mask && !once && takes_masks(s);
+    if (e->mask && !once && !masked && s->chunks.count * 2 > e->width)
+        return false;
     if (!once && s->chunks.count * 2 > e->width * s->count)
         lw_remark(e, s->a.in, "a store whose lanes lie apart writes them one by one");
     lw_ref fast = lw_both(e, lw_check_anchors(e, &s->a, reach, pointers), once || masked ? NULL : lw_all(e, e->mask));
@@ -153,17 +206,8 @@ static bool write_spans(storer *s)
         write_once(s, pointers[0]);
     else
         write_chunks(s, pointers, masked ? e->mask : NULL);
-    if (!slow)
-        return true;
-    lw_block joined = lw_new_block(e);
-    LLVMBuildBr(e->ir, joined);
-    lw_enter(e, slow);
-    if (once && s->a.count == 1 && !s->a.gate)
-        lw_report_stray(e, &s->a, NULL);
-    else
-        scatter(s);
-    LLVMBuildBr(e->ir, joined);
-    lw_enter(e, joined);
+    if (slow)
+        rejoin(s, slow, once && s->a.count == 1 && !s->a.gate);
     return true;
 }
 

@@ -127,14 +127,31 @@ static lw_ref make_part(lw_emitter *e, const lw_instr *value, unsigned part)
     return lw_masked_read(e, lw_part_type(e, value->type), pointers, lw_to_i1(e, lw_mask_part(e, e->mask, part)));
 }
 
+void lw_begin_cold(lw_emitter *e, lw_block block)
+{
+    lw_enter(e, block);
+    e->cold = true;
+}
+
+void lw_end_cold(lw_emitter *e)
+{
+    while (e->cold_forms.count)
+        *e->cold_forms.items[--e->cold_forms.count] = NULL;
+    e->cold = false;
+}
+
 lw_ref lw_part(lw_emitter *e, const lw_instr *value, unsigned part)
 {
     lw_ref *form = part_form(e, value, part);
-    if (!*form) {
-        lw_block here = lw_enter_definition(e, value);
-        *form = make_part(e, value, part);
-        lw_enter(e, here);
+    if (*form)
+        return *form;
+    if (e->cold) {
+        LW_PUSH(e->arena, e->cold_forms, form);
+        return *form = make_part(e, value, part);
     }
+    lw_block here = lw_enter_definition(e, value);
+    *form = make_part(e, value, part);
+    lw_enter(e, here);
     return *form;
 }
 
@@ -169,11 +186,14 @@ static lw_ref lane_in(lw_emitter *e, const lw_instr *value, unsigned lane, const
     if (*form)
         return *form;
     lw_block here = lw_enter_definition(e, value);
+    bool cold = e->cold;
+    e->cold = false;
     unsigned leader = shape ? shape->leader[lane] : lane;
     if (shape && shape->twin[lane] != leader)
         *form = lw_op2_imm(e, LLVMAdd, lane_of(e, value, leader), (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[leader]);
     else
         *form = computes && shape ? from_operands(e, value, leader, lane_of) : from_vector(e, value, leader);
+    e->cold = cold;
     lw_enter(e, here);
     return *form;
 }
@@ -184,43 +204,17 @@ lw_ref lw_lane(lw_emitter *e, const lw_instr *value, unsigned lane)
     return lane_in(e, value, lane, shape, &e->forms[value->id].lanes, lw_has(value, LW_PURE) || (shape && shape->align == LW_KNOWN), lw_lane);
 }
 
-static bool follows_guesses(const lw_emitter *e, const lw_instr *value)
-{
-    return lw_has(value, LW_PURE) && !e->guesses.guessed[value->id];
-}
-
 lw_ref lw_guessed_lane(lw_emitter *e, const lw_instr *value, unsigned lane)
 {
     const lw_shape *shape = e->guesses.values[value->id];
     if (shape == lw_shape_of(e, value))
         return lw_lane(e, value, lane);
-    return lane_in(e, value, lane, shape, &e->forms[value->id].guessed_lanes, follows_guesses(e, value), lw_guessed_lane);
+    return lane_in(e, value, lane, shape, &e->forms[value->id].guessed_lanes, lw_guess_is_scalar(e, value), lw_guessed_lane);
 }
 
-static lw_ref test_guess(lw_emitter *e, const lw_instr *value)
+lw_ref lw_guessed_part(lw_emitter *e, const lw_instr *value, unsigned part)
 {
-    LLVMTypeRef bits = LLVMIntTypeInContext(e->context, 8 * lw_row_bytes(value->type));
-    lw_ref *same = lw_new_vectors(e);
-    for (unsigned p = 0; p < e->parts; p++) {
-        lw_ref expected = from_leaders(e, value, e->guesses.values[value->id], p, lw_guessed_lane);
-        same[p] = lw_from_i1(e, lw_icmp(e, LLVMIntEQ, lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, expected), bits),
-                                        lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, lw_part(e, value, p)), bits)));
-    }
-    return lw_all(e, same);
-}
-
-lw_ref lw_guess_holds(lw_emitter *e, const lw_instr *value)
-{
-    lw_forms *forms = &e->forms[value->id];
-    if (forms->guess_holds || e->guesses.values[value->id] == lw_shape_of(e, value) || !e->guesses.values[value->id])
-        return forms->guess_holds;
-    lw_block here = lw_enter_definition(e, value);
-    if (!follows_guesses(e, value))
-        forms->guess_holds = test_guess(e, value);
-    for (unsigned i = 0; i < value->arg_count && follows_guesses(e, value); i++)
-        forms->guess_holds = lw_both(e, forms->guess_holds, lw_guess_holds(e, value->args[i]));
-    lw_enter(e, here);
-    return forms->guess_holds;
+    return from_leaders(e, value, e->guesses.values[value->id], part, lw_guessed_lane);
 }
 
 /* Making forms late recurses through the operands, so a long chain gets its forms at once. */
@@ -236,7 +230,7 @@ void lw_define_pure(lw_emitter *e, const lw_instr *in)
     bool long_chain = forms->chain > LONGEST_CHAIN;
     if (lw_is_uniform_shape(shape))
         lw_lane(e, in, 0);
-    else if (long_chain || !shape)
+    else if (long_chain || !(shape || (e->guesses.values[in->id] && lw_is_int(in->type))))
         lw_parts(e, in);
     if (!long_chain)
         return;
