@@ -144,6 +144,10 @@ static void make_compiler(void)
 
 static cli_status compile(cli_pool *pool, const cli_source *source, cli_shader *out)
 {
+    /* Without one, glslang prints its own tables in place of an error. */
+    if (source->language == CLI_GLSL && !strstr(source->data, "version"))
+        return CLI_REFUSE("%s:%u: this is neither SPIR-V, nor GLSL with a #version line", source->path,
+                          source->first_line);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_compiler);
 

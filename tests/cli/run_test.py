@@ -170,6 +170,7 @@ class RunTest(ProgramTest):
             (f"{JOB} --threads", "needs a value"),
             (f"{JOB} --device {self.folder}/absent.json", "No such file"),
             ("run broken.comp", "broken.comp:5: error: 'nothing'"),
+            ("run /dev/null", "#version"),
             ("run broken.spvasm", "broken.spvasm:2:"),
             ("run short.spv", "not a whole number of SPIR-V words"),
             ("run", "usage"),
