@@ -48,6 +48,28 @@ static void store_run(spv_reader *r, const spv_pointer *at, lw_type type, unsign
     lw_store(r->b, spv_access(r, at, true), spv_resolve(r, at), stored, count);
 }
 
+typedef struct counted_loop {
+    lw_instr *construct;
+    uint32_t counter;
+    lw_value index;
+} counted_loop;
+
+static counted_loop begin_counting(lw_builder *b, lw_value count)
+{
+    counted_loop loop = {.counter = lw_variable(b, count->type)};
+    lw_set(b, loop.counter, lw_const(b, count->type, 0));
+    loop.construct = lw_begin_loop(b, NULL, 0);
+    loop.index = lw_get(b, loop.counter);
+    lw_exit_if(b, lw_ule(b, count, loop.index), loop.construct);
+    return loop;
+}
+
+static void end_counting(lw_builder *b, counted_loop loop)
+{
+    lw_set(b, loop.counter, lw_binary_imm(b, LW_OP_iadd, loop.index, 1));
+    lw_end(b, loop.construct);
+}
+
 static void copy(spv_reader *r, const spv_pointer *to, const spv_pointer *from)
 {
     lw_builder *b = r->b;
@@ -61,15 +83,10 @@ static void copy(spv_reader *r, const spv_pointer *to, const spv_pointer *from)
             copy(r, &member_to, &member_from);
         }
     } else {
-        uint32_t counter = lw_variable(b, LW_I32);
-        lw_set(b, counter, lw_i32(b, 0));
-        lw_instr *loop = lw_begin_loop(b, NULL, 0);
-        lw_value i = lw_get(b, counter);
-        lw_exit_if(b, lw_ule(b, lw_i32(b, type->count), i), loop);
-        spv_pointer element_to = spv_step(r, *to, i), element_from = spv_step(r, *from, i);
+        counted_loop loop = begin_counting(b, lw_i32(b, type->count));
+        spv_pointer element_to = spv_step(r, *to, loop.index), element_from = spv_step(r, *from, loop.index);
         copy(r, &element_to, &element_from);
-        lw_set(b, counter, lw_binary_imm(b, LW_OP_iadd, i, 1));
-        lw_end(b, loop);
+        end_counting(b, loop);
     }
 }
 
@@ -128,6 +145,39 @@ uint32_t spv_memory_operands(spv_reader *r, uint32_t index, spv_pointer *pointer
     return index + 1 + (uint32_t)__builtin_popcount(mask & (coherent | SpvMemoryAccessAlignedMask));
 }
 
+/* A copy has memory operands for both pointers, or a set for each. */
+static void copy_operands(spv_reader *r, uint32_t index, spv_pointer *to, spv_pointer *from)
+{
+    uint32_t second = spv_memory_operands(r, index, to);
+    spv_memory_operands(r, second < r->in.count ? second : index, from);
+}
+
+/* Leaves the pointers after what was copied. */
+static void copy_units(spv_reader *r, spv_pointer *to, spv_pointer *from, lw_type unit, lw_value count)
+{
+    counted_loop loop = begin_counting(r->b, count);
+    spv_pointer unit_to = *to, unit_from = *from;
+    spv_advance(r, &unit_to, loop.index, lw_bytes(unit));
+    spv_advance(r, &unit_from, loop.index, lw_bytes(unit));
+    lw_value bits;
+    load_run(r, &unit_from, unit, 1, &bits);
+    store_run(r, &unit_to, unit, 1, &bits);
+    end_counting(r->b, loop);
+    spv_advance(r, to, count, lw_bytes(unit));
+    spv_advance(r, from, count, lw_bytes(unit));
+}
+
+static void copy_bytes(spv_reader *r)
+{
+    spv_pointer to = spv_pointer_operand(r, 1), from = spv_pointer_operand(r, 2);
+    if (!to.laid_out || !from.laid_out)
+        spv_unsupported(r, "bytes can only be copied within memory that has an explicit layout");
+    copy_operands(r, 4, &to, &from);
+    lw_value size = spv_integer(r, 3);
+    copy_units(r, &to, &from, LW_I32, lw_binary_imm(r->b, LW_OP_ushr, size, 2));
+    copy_units(r, &to, &from, LW_I8, lw_binary_imm(r->b, LW_OP_and, size, 3));
+}
+
 static void copy_memory(spv_reader *r)
 {
     spv_pointer to = spv_pointer_operand(r, 1), from = spv_pointer_operand(r, 2);
@@ -142,8 +192,7 @@ static void copy_memory(spv_reader *r)
         spv_view_as(r, &from, type);
     if (!to.type || !from.type)
         spv_invalid(r, "one of the pointers must be typed");
-    uint32_t second = spv_memory_operands(r, 3, &to);
-    spv_memory_operands(r, second < r->in.count ? second : 3, &from);
+    copy_operands(r, 3, &to, &from);
     copy(r, &to, &from);
 }
 
@@ -172,6 +221,9 @@ bool spv_translate_memory(spv_reader *r)
     }
     case SpvOpStore:
         store(r);
+        return true;
+    case SpvOpCopyMemorySized:
+        copy_bytes(r);
         return true;
     case SpvOpCopyMemory:
         copy_memory(r);

@@ -69,3 +69,19 @@ TEST(an_abort_gives_its_formatted_message)
     ck_assert_fails(test_run(kernel, 1, &data, sizeof data), LW_ABORTED, "count 4 is too high for 2.5");
     ck_assert_uint_eq(data.after, 0);
 }
+
+TEST(a_sized_copy_moves_whole_words_and_then_bytes)
+{
+    /* Invocation i copies i bytes from the first row to row i + 1. */
+    uint8_t rows[65][64] = {0};
+    for (unsigned i = 0; i < 64; i++)
+        rows[0][i] = (uint8_t)(i + 1);
+    test_module module = module_of((module_parts){
+        .declarations = "%row = OpConstant %u32 16",
+        .code = "%next = OpIAdd %u32 %id %c1\n%start = OpIMul %u32 %next %row\n"
+                "%to = OpAccessChain %item_ptr %data %c0 %start\nOpCopyMemorySized %to %data %id"});
+    run_module(module, (lw_kernel_params){0}, 1, rows, sizeof rows);
+    for (unsigned size = 0; size < 64; size++)
+        for (unsigned i = 0; i < 64; i++)
+            ck_assert_uint_eq(rows[size + 1][i], i < size ? i + 1 : 0);
+}
