@@ -19,7 +19,7 @@ void lw_check_free(lw_debug *debug)
     if (!debug->checker)
         return;
     for (int kind = 0; kind < LW_DOMAIN_COUNT; kind++)
-        lw_shadow_free(&debug->checker->pages[kind]);
+        lw_shadow_free(&debug->checker->shadows[kind]);
     lw_table_free(&debug->checker->order.locations);
     debug->checker = NULL;
 }

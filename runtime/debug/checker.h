@@ -18,7 +18,7 @@ typedef struct lw_arrivals {
 typedef struct lw_checker {
     lw_debug *debug;
     lw_order order;
-    lw_table pages[LW_DOMAIN_COUNT];
+    lw_shadow shadows[LW_DOMAIN_COUNT];
     bool *may_change; /* for each binding: the dispatch can write its memory */
     lw_arrivals arrivals;
 } lw_checker;

@@ -157,6 +157,74 @@ static void report_unwritten(const sweep *s, uint64_t lane)
     record->first.verb = "read by";
 }
 
+typedef struct past {
+    lw_stamp horizon, group_start, last_barrier;
+} past;
+
+static inline bool follows(past known, lw_stamp earlier, lw_stamp stamp)
+{
+    return earlier < known.horizon ||
+           (earlier >= known.group_start &&
+            (earlier < known.last_barrier || lw_stamp_index(earlier) == lw_stamp_index(stamp)));
+}
+
+/* Most accesses are plain, take one cell, and meet only what is their invocation's own or older than the last
+ * barrier. This does what touch_cell would for those, with all it needs in registers. It returns the lanes
+ * from the first that is not so simple. */
+static inline __attribute__((always_inline)) uint64_t sweep_simple(const sweep *s, uint64_t lanes,
+                                                                   uint32_t bytes, lw_stamp lane_zero,
+                                                                   bool writes)
+{
+    const lw_order *order = &s->checker->order;
+    lw_shadow *shadow = &s->checker->shadows[s->domain - order->domains];
+    const uint64_t *bases = s->call->values + LW_PROBE_BASE * s->call->width;
+    const uint64_t *offsets = s->call->values + LW_PROBE_OFFSET * s->call->width;
+    const lw_stamp start = order->group_start << LW_STAMP_TIME_SHIFT;
+    const past known = {s->horizon, start, s->domain->group_time << LW_STAMP_TIME_SHIFT};
+    const lw_stamp least_write =
+        s->horizon == start && !writes ? start : 0; /* or shared memory is unwritten */
+    const unsigned cell_shift = (unsigned)__builtin_ctz(bytes);
+
+    lw_page page = {0};
+    uint64_t page_number = UINT64_MAX, previous = 0, repeated = 0;
+    for (; lanes; lanes &= lanes - 1) {
+        unsigned lane = (unsigned)__builtin_ctzll(lanes);
+        uint64_t address = bases[lane] + offsets[lane];
+        /* A cell has room for two readers. */
+        if (!writes && address == repeated)
+            continue;
+        repeated = address == previous ? address : 0;
+        previous = address;
+        if (address & (bytes - 1))
+            break;
+        if (address >> LW_PAGE_SHIFT != page_number) {
+            page_number = address >> LW_PAGE_SHIFT;
+            page = *lw_shadow_page(shadow, &s->checker->debug->trap, page_number, cell_shift, !writes);
+            if (page.cell_shift != cell_shift)
+                break;
+        }
+        uint64_t cell = address % LW_PAGE_BYTES >> cell_shift;
+        lw_stamp stamp = lane_zero + lane, write = page.writes[cell];
+        lw_visits visits = writes && !page.visits ? (lw_visits){0} : page.visits[cell];
+        if (!follows(known, write, stamp) || write < least_write)
+            break;
+        if (writes) {
+            if (!follows(known, visits.oldest, stamp) || !follows(known, visits.newest, stamp))
+                break;
+            page.writes[cell] = stamp;
+            if (page.visits)
+                page.visits[cell] = (lw_visits){0};
+        } else {
+            if ((visits.oldest | visits.newest) & LW_STAMP_WRITES)
+                break;
+            page.visits[cell].newest = stamp;
+            if (follows(known, visits.oldest, stamp) && !follows(known, visits.newest, stamp))
+                page.visits[cell].oldest = visits.newest;
+        }
+    }
+    return lanes;
+}
+
 void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lanes, uint32_t bytes)
 {
     const lw_probe *probe = call->site->payload;
@@ -176,6 +244,14 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
     uint32_t first = lw_invocation_at(call, lw_first_lane(call)).index - (uint32_t)lw_first_lane(call);
     lw_order_touch(order, kind, first >> order->subgroup_shift, lanes);
 
+    bool only_barriers = !s.domain->has_knowledge &&
+                         s.domain->subgroups[first >> order->subgroup_shift].time <= s.domain->group_time;
+    if (!atomic && only_barriers && !(bytes & (bytes - 1)) && bytes <= 1 << LW_WIDEST_CELL_SHIFT) {
+        lw_stamp lane_zero = order->now << LW_STAMP_TIME_SHIFT | what | first;
+        lanes = writes ? sweep_simple(&s, lanes, bytes, lane_zero, true)
+                       : sweep_simple(&s, lanes, bytes, lane_zero, false);
+    }
+
     const lw_page *page = NULL;
     uint64_t page_number = 0;
     lw_foreach_lane (lane, lanes) {
@@ -189,7 +265,7 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
         for (uint64_t at = address; at < address + bytes; at += UINT64_C(1) << page->cell_shift) {
             if (!page || at >> LW_PAGE_SHIFT != page_number || cell_shift < page->cell_shift) {
                 page_number = at >> LW_PAGE_SHIFT;
-                page = lw_shadow_page(&checker->pages[kind], &checker->debug->trap, page_number, cell_shift,
+                page = lw_shadow_page(&checker->shadows[kind], &checker->debug->trap, page_number, cell_shift,
                                       !is_plain_write(what));
             }
             touch_cell(&s, page, (at % LW_PAGE_BYTES) >> page->cell_shift, stamp);

@@ -51,8 +51,14 @@ typedef struct lw_page {
     lw_visits *visits; /* NULL while the page has had nothing but plain writes */
 } lw_page;
 
+/* Zero is empty. */
+typedef struct lw_shadow {
+    lw_table pages;
+    struct lw_slab *slabs; /* hold the cells */
+} lw_shadow;
+
 /* The page of that number, with cells no wider than 1 << cell_shift bytes. */
-lw_page *lw_shadow_page(lw_table *pages, lw_trap *trap, uint64_t number, unsigned cell_shift, bool visited);
-void lw_shadow_free(lw_table *pages);
+lw_page *lw_shadow_page(lw_shadow *shadow, lw_trap *trap, uint64_t number, unsigned cell_shift, bool visited);
+void lw_shadow_free(lw_shadow *shadow);
 
 #endif

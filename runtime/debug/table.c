@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-void *lw_allocate(lw_trap *trap, size_t count, size_t size)
+static void *allocate(lw_trap *trap, size_t count, size_t size)
 {
     void *memory = calloc(count, size);
     if (!memory)
@@ -13,7 +13,7 @@ void *lw_allocate(lw_trap *trap, size_t count, size_t size)
 static void grow(lw_table *table, lw_trap *trap)
 {
     lw_table grown = {.count = table->count, .capacity = LW_MAX(64, 2 * table->capacity)};
-    grown.entries = lw_allocate(trap, grown.capacity, sizeof *grown.entries);
+    grown.entries = allocate(trap, grown.capacity, sizeof *grown.entries);
     for (uint64_t i = 0; i < table->capacity; i++)
         if (table->entries[i].value)
             *lw_table_entry_for(&grown, table->entries[i].key) = table->entries[i];
@@ -28,7 +28,7 @@ void *lw_table_get(lw_table *table, lw_trap *trap, uint64_t key, size_t size)
         return value;
     if (2 * table->count >= table->capacity)
         grow(table, trap);
-    value = lw_allocate(trap, 1, size);
+    value = allocate(trap, 1, size);
     *lw_table_entry_for(table, key) = (lw_table_entry){key, value};
     table->count++;
     return value;

@@ -33,7 +33,4 @@ void *lw_table_get(lw_table *table, lw_trap *trap, uint64_t key, size_t size);
 /* Frees the values too. */
 void lw_table_free(lw_table *table);
 
-/* Zeroed memory to be given to free(). It does not count against an arena's limit. */
-void *lw_allocate(lw_trap *trap, size_t count, size_t size);
-
 #endif
