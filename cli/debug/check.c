@@ -1,5 +1,6 @@
 /* lanewise check: run with the checker, and show its findings as text or JSON. */
 #include "cli/commands/commands.h"
+#include "cli/compare/compare.h"
 
 #include <json.h>
 #include <string.h>
@@ -120,9 +121,7 @@ static cli_status run(const cli_args *args)
     if (c.list) {
         json_object *report = json_object_new_object();
         json_object_object_add(report, "findings", c.list);
-        puts(json_object_to_json_string_ext(report, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-                                                        JSON_C_TO_STRING_NOSLASHESCAPE));
-        json_object_put(report);
+        cli_print_json(report);
     } else if (status == CLI_OK) {
         fputs("no findings\n", stderr);
     }
