@@ -184,13 +184,14 @@ static void emit_run(generator *g, bool stores)
     const ownership *o = &g->owned[m->id];
     bool own = o->slot && (stores || m->space == SPACE_BUFFER);
     uint32_t count = own ? o->rows : 2 + below(g, 3), first = chance(g, 70) ? 0 : below(g, count);
+    uint32_t step = own ? 1 : PICK(g, 1, 1, 1, 2, 3), before = own ? 0 : PICK(g, 0, 0, 1, 2);
     variable *base = own ? NULL : emit_variable(g, ROLE_INDEX, convert(p, ONE(U32), index_into(g, m)));
     variable *sum = stores ? NULL : emit_variable(g, ROLE_DATA, constant_of(p, m->fields[0], 0));
     for (uint32_t k = 0; k < count && k < 5; k++) {
         for (uint32_t field = 0; field < m->field_count; field++) {
             if (chance(g, 10))
                 continue;
-            expression *row = word(p, (first + k) % count);
+            expression *row = word(p, (first + k) % count * step - before);
             expression *e =
                 element_of(g, m, field, own ? own_row(g, m, row) : binary(p, OP_ADD, read_of(p, base), row));
             if (stores)

@@ -55,6 +55,8 @@ static memory *data_memory(generator *g, space where, uint32_t length, bool read
     m->aliased = where == SPACE_BUFFER && !readonly && !g->p->portable && chance(g, 15);
     m->restricted = !m->aliased && chance(g, 25);
     choose_reach(g, m);
+    m->vast =
+        where == SPACE_BUFFER && readonly && m->reach == REACH_DIRECT && !g->p->portable && chance(g, 6);
     if (where == SPACE_BUFFER || where == SPACE_TABLE)
         fill_with_noise(g, m);
     g->usable[g->usable_count++] = m;

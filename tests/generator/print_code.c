@@ -94,7 +94,7 @@ static void print_expression(printer *w, const expression *e)
             fprintf(w->out, ".f%u", e->which);
         break;
     case EXPRESSION_LENGTH:
-        if (e->memory->reach == REACH_DIRECT)
+        if (e->memory->reach == REACH_DIRECT && !e->memory->vast)
             fprintf(w->out, "uint(m%u.length())", e->memory->id);
         else
             fprintf(w->out, "%uu", e->memory->length);

@@ -75,6 +75,7 @@ typedef struct memory {
     reach reach;
     uint32_t part;
     bool readonly, restricted, scalar_layout;
+    bool vast;       /* bound as the start of several GiB of zeros, which read like no memory at all */
     bool aliased;    /* bound a second time, at id + MAX_MEMORIES */
     number *initial; /* buffers and tables */
 } memory;

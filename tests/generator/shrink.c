@@ -147,8 +147,10 @@ static void shrink_launch(shrinker *k)
     TRY(k, k->p->optimized, false);
     TRY(k, k->p->fences_buffers, false);
     try_without_base_group(k);
-    for (uint32_t i = 0; i < k->p->memory_count; i++)
+    for (uint32_t i = 0; i < k->p->memory_count; i++) {
         TRY(k, k->p->memories[i].reach, REACH_DIRECT);
+        TRY(k, k->p->memories[i].vast, false);
+    }
     for (uint32_t axis = 0; axis < 3; axis++)
         if (!TRY(k, k->p->groups[axis], 1))
             TRY(k, k->p->groups[axis], (k->p->groups[axis] + 1) / 2);

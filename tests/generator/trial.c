@@ -62,7 +62,7 @@ char *module_text(const program *p)
 
 static void *map_pages(size_t size, int protection, int sharing)
 {
-    void *pages = mmap(NULL, size, protection, sharing | MAP_ANONYMOUS, -1, 0);
+    void *pages = mmap(NULL, size, protection, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         abort();
     return pages;
@@ -74,8 +74,19 @@ typedef struct fenced {
     size_t size, room;
 } fenced;
 
+static fenced place_vast_buffer(const memory *m)
+{
+    fenced f = {.size = (size_t)6 << 30};
+    f.first = f.data = map_pages(f.size, PROT_READ, MAP_PRIVATE);
+    mprotect(f.data, buffer_size(m), PROT_READ | PROT_WRITE);
+    pack_buffer(m, m->initial, f.data);
+    return f;
+}
+
 static fenced place_buffer(const memory *m, bool at_end)
 {
+    if (m->vast)
+        return place_vast_buffer(m);
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     fenced f = {.size = buffer_size(m)};
     f.room = (f.size / page + 1) * page;
