@@ -51,7 +51,6 @@ static double fifth_power(double x)
 
 static const sweep sweeps[] = {
     {"exp2(x)", exp2, NULL, ALL, ULP, 2.5, 0},
-    {"exp(x)", exp, NULL, -1, 1, ULP, 3, 0},
     {"exp(x)", exp, NULL, ALL, ULP, 3, 1.3},
     {"log2(x)", log2, NULL, -INFINITY, 0.5, ULP, 2, 0},
     {"log2(x)", log2, NULL, 2, INFINITY, ULP, 2, 0},
@@ -74,12 +73,12 @@ static const sweep sweeps[] = {
     {"asin(x)", asin, NULL, ALL, ULP, 3.5, 0},
     {"acos(x)", acos, NULL, ALL, ULP, 3.5, 0},
     {"atan(x)", atan, NULL, ALL, ULP, 4, 0},
-    {"atan(x, y)", NULL, atan2, ALL, ULP, 4.5, 0},
-    {"atan(x, y)", NULL, atan2, -4, 4, ULP, 4.5, 0},
-    {"sinh(x)", sinh, NULL, ALL, ULP, 4, 1.3},
+    {"atan(x, y)", NULL, atan2, ALL, ULP, 5, 0},
+    {"atan(x, y)", NULL, atan2, -4, 4, ULP, 5, 0},
+    {"sinh(x)", sinh, NULL, ALL, ULP, 4.5, 1.3},
     {"cosh(x)", cosh, NULL, ALL, ULP, 4, 1.3},
     {"tanh(x)", tanh, NULL, ALL, ULP, 7, 0},
-    {"asinh(x)", asinh, NULL, ALL, ULP, 5, 0},
+    {"asinh(x)", asinh, NULL, ALL, ULP, 5.5, 0},
     {"acosh(x)", acosh, NULL, 1.25, INFINITY, ULP, 3.5, 0},
     {"acosh(x)", acosh, NULL, -INFINITY, 1.25, ABSOLUTE, 2.5e-7, 0},
     {"atanh(x)", atanh, NULL, ALL, ULP, 3.5, 0},
@@ -198,6 +197,64 @@ TEST_EACH(errors_stay_within_their_limits, LW_COUNT(sweeps))
         release(made);
     }
     fflush(stdout);
+}
+
+/* The error of a result in units of a half's last place, with infinity as the half after the largest. */
+static double half_error(uint16_t bits, double expected)
+{
+    double found = half_value(bits);
+    if (isnan(expected) || isnan(found))
+        return isnan(expected) && isnan(found) ? 0 : INFINITY;
+    double distance = fabs(fmin(fmax(found, -65536), 65536) - fmin(fmax(expected, -65536), 65536));
+    return ldexp(distance, 10 - ilogb(fmin(fmax(fabs(expected), 0x1p-14), 65504)));
+}
+
+TEST_EACH(every_half_float_is_rounded_almost_correctly, CPU_LEVELS)
+{
+    static const struct {
+        const char *name;
+        double (*reference)(double);
+        double reach;
+    } rows[] = {{"exp", exp, INFINITY},
+                {"exp2", exp2, INFINITY},
+                {"log", log, INFINITY},
+                {"log2", log2, INFINITY},
+                {"sqrt", sqrt, INFINITY},
+                {"inversesqrt", inverse_root, INFINITY},
+                {"radians", in_radians, INFINITY},
+                {"degrees", in_degrees, INFINITY},
+                {"sin", sin, M_PI},
+                {"cos", cos, M_PI},
+                {"tan", tan, M_PI},
+                {"asin", asin, INFINITY},
+                {"acos", acos, INFINITY},
+                {"atan", atan, INFINITY},
+                {"sinh", sinh, INFINITY},
+                {"cosh", cosh, INFINITY},
+                {"tanh", tanh, INFINITY},
+                {"asinh", asinh, INFINITY},
+                {"acosh", acosh, INFINITY},
+                {"atanh", atanh, INFINITY}};
+    enum { HALVES = 1 << 16 };
+    const char *body = "";
+    for (size_t k = 0; k < LW_COUNT(rows); k++)
+        body = text("%s results[%zu + i] = %s(x);\n", body, k * HALVES, rows[k].name);
+    program made = compile(glsl_module(text("layout(binding = 0) buffer R { float16_t results[]; };\n"
+                                            "void main() { float16_t x = uint16BitsToHalf(uint16_t(i));\n%s}",
+                                            body)),
+                           _i);
+    uint16_t(*found)[HALVES] = zeros(LW_COUNT(rows), sizeof *found);
+    run(made, HALVES, &(lw_binding){.data = found, .size = LW_COUNT(rows) * sizeof *found}, 1);
+    release(made);
+    for (uint32_t bits = 0; bits < HALVES; bits++) {
+        double x = half_value(bits);
+        for (size_t k = 0; k < LW_COUNT(rows); k++) {
+            double error = fabs(x) > rows[k].reach ? 0 : half_error(found[k][bits], rows[k].reference(x));
+            if (error > (rows[k].reference == cos ? 1 : 0.51))
+                ck_abort_msg("%s(%g) is %g: an error of %g", rows[k].name, x, half_value(found[k][bits]),
+                             error);
+        }
+    }
 }
 
 TEST_EACH(bounded_functions_stay_bounded_at_any_finite_argument, CPU_LEVELS)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static double component(const lw_format_info *format, const lw_color *texel, int c)
 {
@@ -250,5 +251,36 @@ TEST(an_image_ends_at_its_size_whatever_its_levels_say)
         .groups = {1, 1, 1}, .bindings = &(lw_binding){.image = &image}, .binding_count = 1};
     ck_assert_int_ne(lw_dispatch(made.kernel, &params), LW_OK);
     ck_assert_ptr_nonnull(strstr(lw_last_error(), "format"));
+    release(made);
+}
+
+TEST_EACH(an_image_may_span_more_than_four_gibibytes, CPU_LEVELS)
+{
+    program made =
+        compile(glsl_module("layout(binding = 0, r32f) uniform image2DArray target;\n"
+                            "layout(binding = 1) uniform sampler2DArray source;\n"
+                            "void main() {\n"
+                            "  float found = textureLod(source, vec3((i + 0.5) / 64, 0.75, 2), 0).r;\n"
+                            "  imageStore(target, ivec3(i, i % 2, 3), vec4(found + 1));\n}"),
+                _i);
+    lw_image image = {.size = UINT64_C(8) << 30,
+                      .format = VK_FORMAT_R32_SFLOAT,
+                      .layer_count = 4,
+                      .levels = {{.slice_pitch = UINT64_C(2) << 30,
+                                  .row_pitch = 1 << 30,
+                                  .width = GROUP,
+                                  .height = 2,
+                                  .depth = 1}}};
+    image.data =
+        mmap(NULL, image.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ck_assert_ptr_ne(image.data, MAP_FAILED);
+    for (int x = 0; x < GROUP; x++)
+        *(float *)texel_at(&image, 0, x, 1, 2) = (float)x;
+    const lw_binding bindings[] = {{.binding = 0, .image = &image},
+                                   {.binding = 1, .image = &image, .sampler = &(lw_sampler){0}}};
+    ck_assert(!run(made, GROUP, bindings, LW_COUNT(bindings)));
+    for (int x = 0; x < GROUP; x++)
+        ck_assert_float_eq(*(float *)texel_at(&image, 0, x, x % 2, 3), (float)x + 1);
+    munmap(image.data, image.size);
     release(made);
 }
