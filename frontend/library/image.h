@@ -32,8 +32,9 @@ typedef struct lw_image_op {
     lw_handle sampler; /* for sample and gather; a combined descriptor stands in both */
     lw_dim dim;
     bool arrayed;
-    lw_type texel;    /* of one component as the shader sees it: LW_F32, LW_I32 or LW_I64 */
-    lw_access access; /* flags and scope; the space and binding are filled in here */
+    lw_format declared; /* the format in the image's type, or 0 */
+    lw_type texel;      /* of one component as the shader sees it: LW_F32, LW_I32 or LW_I64 */
+    lw_access access;   /* flags and scope; the space and binding are filled in here */
     /* As in SPIR-V, with the layer and then the divisor last; spare ones are ignored.
      * They are f32 for sample and gather, and else i32. */
     lw_value coords[4];

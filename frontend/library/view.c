@@ -5,9 +5,21 @@
 /* The numbers of VkComponentSwizzle. */
 enum { SWIZZLE_IDENTITY, SWIZZLE_ZERO, SWIZZLE_ONE, SWIZZLE_R };
 
+/* Code without keys never runs, but people read it, in dumps and remarks. So it is that of everyday
+ * descriptors. */
 static lw_image_key key_for(const lw_image_op *op, lw_handle handle)
 {
-    return op->request->images ? op->request->images[handle.binding - 1] : (lw_image_key){0};
+    if (op->request->images)
+        return op->request->images[handle.binding - 1];
+    const char *usual = op->texel == LW_F32   ? "R8G8B8A8_UNORM"
+                        : op->texel == LW_I32 ? "R32_UINT"
+                                              : "R64_UINT";
+    const lw_image image = {.format = op->declared ? op->declared : lw_format_named(usual)->format};
+    const lw_sampler linear_and_clamped = {
+        .mag_filter = 1, .min_filter = 1, .address_mode = {2, 2, 2}, .compare_op = 1};
+    lw_image_key key;
+    lw_image_key_of(&(lw_slot){.first = {.image = &image, .sampler = &linear_and_clamped}, .count = 1}, &key);
+    return key;
 }
 
 static lw_value unless_null(lw_builder *b, lw_value address, size_t substitute)
