@@ -10,22 +10,24 @@ static const spv_type *expect_matrix(spv_reader *r, const spv_type *type)
 }
 
 /* The operands from `index` on are the layout, the stride and the memory operands. */
-static void transfer(spv_reader *r, spv_pointer start, uint32_t index, const spv_value *matrix, bool writes)
+static void transfer(spv_reader *r, uint32_t pointer, uint32_t index, const spv_value *matrix, bool writes)
 {
     lw_builder *b = r->b;
     const spv_type *type = expect_matrix(r, matrix->type);
+    spv_pointer start = spv_pointer_operand(r, pointer);
+    const spv_type *pointee = spv_pointee(r, spv_operand(r, pointer)->type);
     uint64_t layout = spv_constant(r, index);
     if (layout > SpvNewCooperativeMatrixLayoutColumnMajorKHR)
         spv_unsupported(r, "a cooperative matrix must lie by rows or by columns");
     if (start.space == LW_SPACE_PRIVATE || start.root == SPV_ROOT_TEXEL ||
-        (start.type && !spv_is_number(start.type)))
+        (pointee && !spv_is_number(pointee)))
         spv_invalid(r, "the pointer must be to a scalar or a vector, in a buffer or Workgroup memory");
     bool by_rows = layout == SpvNewCooperativeMatrixLayoutRowMajorKHR;
     lw_value stride = index + 1 < r->in.count ? lw_resize(b, LW_I32, spv_integer(r, index + 1), false)
                                               : lw_i32(b, by_rows ? type->columns : type->rows);
     spv_memory_operands(r, index + 2, &start);
     uint64_t element_bytes = type->element->packed_size;
-    uint64_t stride_bytes = start.type ? start.type->packed_size : element_bytes;
+    uint64_t stride_bytes = pointee ? pointee->packed_size : 1;
 
     /* Both sizes are powers of two, so an element's place is the lane's plus a constant one. */
     lw_value lane = spv_lane(r);
@@ -98,10 +100,10 @@ bool spv_translate_cooperative(spv_reader *r)
 {
     switch (r->in.op) {
     case SpvNewOpCooperativeMatrixLoadKHR:
-        transfer(r, spv_pointer_operand(r, 3), 4, r->in.result, false);
+        transfer(r, 3, 4, r->in.result, false);
         return true;
     case SpvNewOpCooperativeMatrixStoreKHR:
-        transfer(r, spv_pointer_operand(r, 1), 3, spv_operand(r, 2), true);
+        transfer(r, 1, 3, spv_operand(r, 2), true);
         return true;
     case SpvNewOpCooperativeMatrixMulAddKHR:
         multiply_add(r);

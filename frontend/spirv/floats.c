@@ -87,18 +87,21 @@ lw_value spv_arithmetic(spv_reader *r, lw_op op, lw_value x, lw_value y)
     return spv_narrow(r, type, lw_binary(b, op, x, y));
 }
 
+bool spv_allows(spv_reader *r, lw_type stored_type, uint32_t liberty)
+{
+    const spv_decoration *fast = spv_decoration_of(r, spv_word(r, 2), SpvDecorationFPFastMathMode);
+    if (fast)
+        return spv_decoration_word(r, fast, 0) & (liberty | SpvFPFastMathModeFastMask);
+    return !(spv_mode_of(r, stored_type)->forbidden & liberty);
+}
+
 bool spv_may_contract(spv_reader *r, lw_type stored_type)
 {
     const spv_float_mode *mode = spv_mode_of(r, stored_type);
     uint32_t id = spv_word(r, 2);
-    if (mode->flush || mode->toward_zero || !r->ids[id]->is_local ||
-        spv_decoration_of(r, id, SpvDecorationNoContraction))
-        return false;
-    const spv_decoration *fast = spv_decoration_of(r, id, SpvDecorationFPFastMathMode);
-    if (fast)
-        return spv_decoration_word(r, fast, 0) &
-               (SpvNewFPFastMathModeAllowContract | SpvFPFastMathModeFastMask);
-    return !mode->no_contraction;
+    return !mode->flush && !mode->toward_zero && r->ids[id]->is_local &&
+           !spv_decoration_of(r, id, SpvDecorationNoContraction) &&
+           spv_allows(r, stored_type, SpvNewFPFastMathModeAllowContract);
 }
 
 static lw_value contracted(spv_reader *r, lw_value x, lw_value y, lw_value z)

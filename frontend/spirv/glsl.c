@@ -115,6 +115,32 @@ static lw_value apply(spv_reader *r, const function *f, unsigned i)
     return spv_narrow(r, r->in.result->type->scalar, y);
 }
 
+/* A minimum or maximum for which -0 is below +0. Two floats that are equal differ at most in that sign. */
+static lw_value ordered(spv_reader *r, uint32_t number, lw_value x, lw_value y)
+{
+    lw_builder *b = r->b;
+    lw_op merge = number == GLSLstd450FMin || number == GLSLstd450NMin ? LW_OP_or : LW_OP_and;
+    lw_value usual = functions[number].binary(b, x, y);
+    lw_value bits = lw_binary(b, merge, spv_bits_of(r, x), spv_bits_of(r, y));
+    return lw_select(b, lw_feq(b, x, y), lw_convert(b, LW_OP_bitcast, x->type, bits), usual);
+}
+
+/* NULL unless the instruction is a minimum, maximum or clamp that must keep the sign of zero. */
+static lw_value bound_exactly(spv_reader *r, uint32_t number, unsigned i)
+{
+    bool is_clamp = number == GLSLstd450FClamp || number == GLSLstd450NClamp;
+    bool is_bound = is_clamp || number == GLSLstd450FMin || number == GLSLstd450FMax ||
+                    number == GLSLstd450NMin || number == GLSLstd450NMax;
+    lw_type type = r->in.result->type->scalar;
+    if (!is_bound || spv_allows(r, type, SpvFPFastMathModeNSZMask))
+        return NULL;
+    lw_value x = spv_wide_component(r, SPV_EXTENDED, i), y = spv_wide_component(r, SPV_EXTENDED + 1, i);
+    if (!is_clamp)
+        return spv_narrow(r, type, ordered(r, number, x, y));
+    x = ordered(r, GLSLstd450NMax, x, y);
+    return spv_narrow(r, type, ordered(r, GLSLstd450NMin, x, spv_wide_component(r, SPV_EXTENDED + 2, i)));
+}
+
 static lw_value component(spv_reader *r, unsigned i)
 {
     enum { X = SPV_EXTENDED, Y, Z };
@@ -125,6 +151,15 @@ static lw_value component(spv_reader *r, unsigned i)
         lw_value scaled = lw_ldexp(r->b, spv_wide_component(r, X, i), spv_component(r, Y, i));
         return spv_narrow(r, r->in.result->type->scalar, scaled);
     }
+    /* Vulkan defines these as a product with a constant of the operand's own precision. */
+    if ((number == GLSLstd450Degrees || number == GLSLstd450Radians) &&
+        r->in.result->type->scalar == LW_I16) {
+        lw_value factor = functions[number].unary(r->b, lw_float(r->b, LW_F32, 1));
+        return spv_arithmetic(r, LW_OP_fmul, spv_component(r, X, i), lw_unary(r->b, LW_OP_to_half, factor));
+    }
+    lw_value bounded = bound_exactly(r, number, i);
+    if (bounded)
+        return bounded;
     const function *f = &functions[number < GLSLstd450Count ? number : GLSLstd450Bad];
     return f->unary || f->binary || f->ternary ? apply(r, f, i) : NULL;
 }

@@ -159,7 +159,7 @@ static void query(spv_reader *r)
     if (r->in.op == SpvOpImageQueryLevels)
         answer[0] = lw_image_levels(r->b, &op);
     else if (r->in.op == SpvOpImageQuerySamples)
-        answer[0] = lw_i32(r->b, 1);
+        answer[0] = lw_binary_imm(r->b, LW_OP_umin, lw_image_levels(r->b, &op), 1); /* none if it is null */
     else
         count = lw_image_size(r->b, &op, answer);
     give(r, answer, count);

@@ -308,11 +308,11 @@ static lw_value index_operand(spv_reader *r, uint32_t operand)
                                  : lw_resize(r->b, LW_I32, index, spv_operand(r, operand)->type->is_signed);
 }
 
-static uint64_t pointer_stride(spv_reader *r, const spv_type *type, const spv_pointer *pointer)
+static uint64_t pointer_stride(const spv_type *type, const spv_pointer *pointer, const spv_type *pointee)
 {
-    if (!pointer->type && !type->stride)
-        spv_invalid(r, "the pointer type %%%u has no ArrayStride", type->id);
-    return (pointer->laid_out && type->stride) || !pointer->type ? type->stride : pointer->type->packed_size;
+    if (pointer->laid_out && type->stride)
+        return type->stride;
+    return pointee ? pointee->packed_size : 1;
 }
 
 static void step_sideways(spv_reader *r, spv_pointer *pointer, const spv_type *type, lw_value element)
@@ -326,7 +326,8 @@ static void step_sideways(spv_reader *r, spv_pointer *pointer, const spv_type *t
     if (pointer->index && pointer->type && pointer->type->is_block && !type->stride)
         pointer->index = lw_iadd(b, pointer->index, lw_resize(b, LW_I32, element, true));
     else
-        spv_advance(r, pointer, lw_resize(b, LW_I64, element, true), pointer_stride(r, type, pointer));
+        spv_advance(r, pointer, lw_resize(b, LW_I64, element, true),
+                    pointer_stride(type, pointer, pointer->type));
 }
 
 /* Reads a pointer operand, and before it the type to view it as if the instruction is an untyped one. */
@@ -405,7 +406,8 @@ static void compare_pointers(spv_reader *r)
     lw_value *out = spv_results(r, 1);
     if (r->in.op == SpvOpPtrDiff) {
         lw_value bytes = lw_isub(b, x[last], y[last]);
-        lw_value elements = lw_binary_imm(b, LW_OP_sdiv, bytes, pointer_stride(r, left->type, &pointer));
+        lw_value elements = lw_binary_imm(b, LW_OP_sdiv, bytes,
+                                          pointer_stride(left->type, &pointer, spv_pointee(r, left->type)));
         out[0] = lw_resize(b, spv_integer_result(r), elements, true);
         return;
     }

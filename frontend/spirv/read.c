@@ -92,16 +92,17 @@ static void apply_mode(spv_reader *r, uint64_t *size)
         mode_of_width(r)->toward_zero = true;
         break;
     case SpvNewExecutionModeFPFastMathDefault:
-        spv_mode_of(r, spv_type_of(r, spv_word(r, 3))->scalar)->no_contraction =
-            !(spv_constant(r, 4) & SpvNewFPFastMathModeAllowContract);
+        spv_mode_of(r, spv_type_of(r, spv_word(r, 3))->scalar)->forbidden = ~(uint32_t)spv_constant(r, 4);
         break;
     case SpvExecutionModeContractionOff:
         for (size_t i = 0; i < LW_COUNT(r->float_modes); i++)
-            r->float_modes[i].no_contraction = true;
+            r->float_modes[i].forbidden |= SpvNewFPFastMathModeAllowContract;
+        break;
+    case SpvExecutionModeSignedZeroInfNanPreserve:
+        mode_of_width(r)->forbidden |= SpvFPFastMathModeNSZMask;
         break;
     /* These always hold. */
     case SpvExecutionModeDenormPreserve:
-    case SpvExecutionModeSignedZeroInfNanPreserve:
     case SpvExecutionModeRoundingModeRTE:
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
     case SpvNewExecutionModeMaximallyReconvergesKHR:
@@ -147,7 +148,6 @@ static void read_module(void *user)
     lw_func *fn = r->b->fn;
     spv_index_module(r);
     spv_check_capabilities(r);
-    spv_reflect_specs(r);
 
     entry_list entries = list_entries(r);
     const entry_point *entry = params->function ? NULL : choose_entry(r, &entries);
@@ -162,6 +162,7 @@ static void read_module(void *user)
     }
     memcpy(reflection->group_size, fn->group_size, sizeof fn->group_size);
 
+    spv_reflect_specs(r);
     spv_find_usage(r, root);
     spv_list_variants(r, entry ? entry->condition : 0);
     spv_list_imports(r);

@@ -185,7 +185,8 @@ typedef struct spv_instr {
 } spv_instr;
 
 typedef struct spv_float_mode {
-    bool flush, toward_zero, no_contraction;
+    bool flush, toward_zero;
+    uint32_t forbidden; /* the bits of FPFastMathMode that do not apply by default */
 } spv_float_mode;
 
 typedef struct spv_call {
@@ -397,6 +398,8 @@ lw_value spv_arithmetic(spv_reader *r, lw_op op, lw_value x, lw_value y);
 lw_value spv_multiply_add(spv_reader *r, lw_value x, lw_value y, lw_value z);
 /* The same as one operation, which `precise` does not split. */
 lw_value spv_fma(spv_reader *r, lw_value x, lw_value y, lw_value z);
+/* Whether the current instruction has a liberty of FPFastMathMode, as by default it has all. */
+bool spv_allows(spv_reader *r, lw_type stored_type, uint32_t liberty);
 bool spv_may_contract(spv_reader *r, lw_type stored_type);
 spv_float_mode *spv_mode_of(spv_reader *r, lw_type stored_type);
 

@@ -173,3 +173,34 @@ TEST(both_modes_fuse_alike_through_a_select_that_one_decides)
             ck_assert_int_ne(in->op, LW_OP_fma);
     }
 }
+
+TEST_EACH(minimum_and_maximum_order_zeros_when_asked, 4)
+{
+    static const char *const calls[] = {"FMin %x %y", "NMin %y %x", "NMax %x %y", "FClamp %x %y %one"};
+    lw_text code = new_text();
+    lw_append(&code,
+              "%%p = OpAccessChain %%item_ptr %%data %%c0 %%id\n%%bits = OpLoad %%item %%p\n"
+              "%%x = OpBitcast %%f32 %%bits\n%%y = OpFNegate %%f32 %%x\n%%r = OpExtInst %%f32 %%glsl %s\n"
+              "%%out = OpBitcast %%item %%r\nOpStore %%p %%out",
+              calls[_i]);
+    uint32_t data[64] = {0, 0x80000000};
+    module_parts parts = {.modes = "OpExecutionMode %main SignedZeroInfNanPreserve 32",
+                          .declarations = "%one = OpConstant %f32 1",
+                          .code = code.chars};
+    run_module(module_of(parts), (lw_kernel_params){0}, 1, data, sizeof data);
+    ck_assert_uint_eq(data[0], _i < 2 ? 0x80000000 : 0);
+    ck_assert_uint_eq(data[1], data[0]);
+}
+
+TEST(specialization_rounds_as_the_execution_mode_says)
+{
+    uint16_t data[64];
+    test_module module = module_of((module_parts){
+        .modes = "OpExecutionMode %main RoundingModeRTZ 16",
+        .declarations = "%f16 = OpTypeFloat 16\n%wide = OpConstant %f32 1.9999\n%x = OpSpecConstantOp %f16 "
+                        "FConvert %wide",
+        .code = "%p = OpAccessChain %item_ptr %data %c0 %id\n%bits = OpBitcast %item %x\nOpStore %p %bits",
+        .item_bits = 16});
+    run_module(module, (lw_kernel_params){0}, 1, data, sizeof data);
+    ck_assert_uint_eq(data[0], 0x3fff);
+}
