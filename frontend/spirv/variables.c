@@ -75,7 +75,7 @@ void spv_create_local(spv_reader *r)
     r->in.result->pointer = variable->pointer;
 }
 
-/* Workgroup variables with an explicit layout all alias one object, which `blocks` points to. */
+/* The Workgroup blocks that are decorated Aliased share one object, which `blocks` points to. */
 static spv_pointer create_shared(spv_reader *r, const spv_variable *variable, const spv_pointer **blocks)
 {
     const spv_type *type = variable->type;
@@ -84,10 +84,11 @@ static spv_pointer create_shared(spv_reader *r, const spv_variable *variable, co
     pointer.is_volatile = spv_decoration_of(r, variable->id, SpvDecorationVolatile) != NULL;
     pointer.laid_out = type->is_block && type->count && type->members[0].has_offset;
     uint64_t size = pointer.laid_out ? spv_layout_of(r, type, true)->size : type->packed_size;
-    bool aliases = pointer.laid_out && *blocks && size <= LW_MAX_SHARED_BYTES;
+    bool is_aliased = pointer.laid_out && spv_decoration_of(r, variable->id, SpvDecorationAliased);
+    bool aliases = is_aliased && *blocks && size <= LW_MAX_SHARED_BYTES;
     pointer.number =
         aliases ? (*blocks)->number : add_object(r, LW_SPACE_SHARED, size, spv_name_of(r, variable->id));
-    if (pointer.laid_out)
+    if (is_aliased)
         *blocks = spv_keep_pointer(r, pointer);
 
     lw_object *object = &r->b->fn->objects.items[pointer.number];
