@@ -15,6 +15,9 @@
 /* Past this many instructions, LLVM's quick register allocator keeps the compile time linear. */
 enum { HUGE_FUNCTION = 150000 };
 
+/* The CPUID family of Zen 3 and 4. Until then, AMD's gathers, scatters and masked stores were microcode. */
+enum { ZEN_3 = 0x19 };
+
 typedef struct backend {
     lw_emitter e;
     LLVMTargetMachineRef machine;
@@ -84,7 +87,7 @@ static void dump_module(backend *b, const char *stage)
 static void optimize(backend *b)
 {
     const char *passes = b->e.coroutine ? "function(mem2reg,early-cse,adce,simplifycfg),coro-early,cgscc(coro-split),coro-cleanup,function(simplifycfg),globaldce"
-                                        : "function(mem2reg,early-cse,adce,simplifycfg<no-speculate-blocks>)";
+                                        : b->e.plan->side_by_side ? "function(mem2reg,early-cse,simplifycfg<no-speculate-blocks>,early-cse<memssa>,dse,adce)" : "function(mem2reg,early-cse,adce,simplifycfg<no-speculate-blocks>)";
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(b->e.module, passes, b->machine, options);
     LLVMDisposePassBuilderOptions(options);
@@ -146,9 +149,12 @@ void lw_compile_with_llvm(const lw_plan *plan, const lw_func *fn, const lw_shape
     b.e = (lw_emitter){.plan = plan, .fn = fn, .target = target, .arena = fn->arena, .shapes = *shapes, .width = plan->width, .lanes = plan->vector_lanes, .parts = plan->width / plan->vector_lanes};
     b.e.has_masks = target->isa == LW_ISA_X86_64_V4;
     b.e.has_gather = b.e.has_masks || target->isa == LW_ISA_X86_64_V3;
-    b.e.gathers_well = b.e.has_gather && target->vendor != LW_VENDOR_AMD;
+    bool amd = target->vendor == LW_VENDOR_AMD;
+    b.e.gathers_well = b.e.has_gather && !(amd && target->family < ZEN_3);
+    b.e.scatters_well = b.e.has_masks && !(amd && target->family == ZEN_3);
+    b.e.masks_stores_well = b.e.has_masks || (b.e.has_gather && !(amd && target->family <= ZEN_3));
     b.e.guesses = lw_pass_enabled(plan->request, "guess") ? lw_guess_shapes(fn, shapes) : *shapes;
-    b.e.active = lw_find_ranges(fn, plan->width, NULL);
+    b.e.active = lw_find_ranges(fn, NULL);
 
     b.e.context = LLVMContextCreate();
     b.e.module = LLVMModuleCreateWithNameInContext("kernel", b.e.context);

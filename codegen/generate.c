@@ -20,12 +20,14 @@ static const bool *worth_merging(const lw_func *fn, const lw_shapes *shapes, uns
     return worthwhile;
 }
 
-static lw_func *tune(const lw_plan *plan, lw_func *fn)
+
+
+static lw_func *tune(lw_plan *plan, lw_func *fn)
 {
     const lw_request *request = plan->request;
-    fn = lw_run_pass(request, fn, lw_use_ranges);
-    fn = lw_run_pass(request, fn, lw_simplify_branches);
-    fn = lw_run_pass(request, fn, lw_remove_dead);
+    fn = lw_tidy(request, lw_run_pass(request, fn, lw_use_ranges));
+    if (plan->schedule == LW_SCHEDULE_FUSED && plan->gang_count > 1 && lw_pass_enabled(request, "spread"))
+        fn = lw_spread_gangs(plan, fn);
     if (lw_pass_enabled(request, "merge")) {
         lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
         fn = lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));

@@ -7,6 +7,8 @@
 
 typedef struct survey {
     bool barriers, shared, polls, open_ended, loads_in_loops;
+    bool texels; /* it has accesses whose range depends on a coordinate, as those to images do */
+
     unsigned size;
     unsigned carried; /* the most varying values that a loop without barriers carries or reads */
 } survey;
@@ -94,6 +96,7 @@ static survey take_survey(const lw_func *fn)
     lw_walk (in, fn->body) {
         s.barriers |= lw_is_group_barrier(in);
         s.shared |= lw_is_memory(in) && in->access.space == LW_SPACE_SHARED;
+        s.texels |= lw_is_memory(in) && in->args[LW_ARG_LIMIT]->op == LW_OP_select;
         if (lw_is_memory(in))
             s.size += 3 + 2 * lw_components(in);
         else if (in->type != LW_VOID)
@@ -151,7 +154,7 @@ lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
     survey s = take_survey(fn);
 
     lw_plan plan = {.request = request, .polls = s.polls, .open_ended = s.open_ended};
-    plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups && (size[0] >= 4 || total < lanes);
+    plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups && (size[0] >= 4 || total < lanes || s.texels);
     plan.rows_inside = s.loads_in_loops;
     unsigned padded_row = power_of_two_from(size[0]);
     plan.width = params->plain ? lanes : lanes * choose_vectors(&s, isas[request->target.isa].registers);

@@ -3,6 +3,7 @@
 #define LW_PLAN_H
 
 #include "codegen/codegen.h"
+#include "codegen/shapes.h"
 #include "frontend/ir/rewrite.h"
 
 typedef struct lw_plan {
@@ -14,6 +15,7 @@ typedef struct lw_plan {
     bool rows_inside; /* then, a workgroup's rows are the inner loop, as they may share data */
     unsigned row_lanes; /* else a workgroup's rows are padded to this; 0 if they are not */
     unsigned gang_count;
+    bool side_by_side; /* loops over gangs were unrolled */
     bool polls, open_ended;
     uint64_t cost;
 } lw_plan;
@@ -29,5 +31,8 @@ lw_func *lw_zero_shared(lw_func *fn);
 /* Makes the function run a gang at a time over the workgroups that lw_entry_fn is given: the result has no
  * invocation ids, and private memory is laid out by lane. */
 lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn);
+
+/* Unrolls loops over gangs where the code stays small, and then sets `side_by_side`. */
+lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn);
 
 #endif

@@ -178,6 +178,7 @@ lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn)
 {
     lw_scheduler s = {.rw = lw_begin_rewrite(fn, visit, &s), .plan = plan};
     lw_builder *b = &s.rw.b;
+    b->fn->gang_width = plan->width;
     s.group[0] = lw_input(b, LW_OP_argument, ARGUMENT_X);
     s.group[1] = lw_input(b, LW_OP_argument, ARGUMENT_Y);
     s.group[2] = lw_input(b, LW_OP_argument, ARGUMENT_Z);

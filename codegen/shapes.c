@@ -237,7 +237,7 @@ lw_shapes lw_find_shapes(const lw_func *fn, unsigned width, lw_shape_mode mode)
     bool *varying = LW_NEW(fn->arena, bool, fn->id_count);
     for (uint32_t id = 0; id < fn->id_count; id++)
         varying[id] = !lw_is_uniform_shape(rough.values[id]);
-    a.out.ranges = lw_find_ranges(fn, width, varying);
+    a.out.ranges = lw_find_ranges(fn, varying);
     a.ranges = &a.out.ranges;
     return solve(&a);
 }

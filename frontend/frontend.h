@@ -27,7 +27,8 @@ typedef struct lw_image_key lw_image_key;
 typedef struct lw_request {
     const lw_kernel_params *params; /* with subgroup_size and check already resolved */
     lw_target target;
-    /* One for each of the reflection's bindings. While it is NULL, every descriptor is taken as null. */
+    /* One for each of the reflection's bindings. While it is NULL, image code is that of everyday
+     * descriptors, to be shown but not run. */
     const lw_image_key *images;
     bool large;         /* some buffer, image or device address range is above LW_SMALL_RANGE */
     bool reflect_only;  /* several entry points with none chosen, and unbound imports, are no error */

@@ -102,8 +102,8 @@ lw_address lw_find_address(lw_emitter *e, const lw_instr *in)
     a.base = lw_cast(e, LLVMIntToPtr, lw_lane(e, in->args[LW_ARG_BASE], 0), e->ptr);
     a.limit = lw_lane(e, a.extent, 0);
     /* Only objects are padded for the loads that run past their last element. */
-    bool padded = in->args[LW_ARG_BASE]->op == LW_OP_object || in->access.space >= LW_SPACE_SHARED;
-    if (!e->plan->request->params->plain && padded) {
+    a.padded = in->args[LW_ARG_BASE]->op == LW_OP_object || in->access.space >= LW_SPACE_SHARED;
+    if (!e->plan->request->params->plain && a.padded) {
         a.safe = e->shapes.ranges.in_bounds[in->id];
         a.safe_if_active = a.safe || e->active.in_bounds[in->id];
     }
@@ -134,9 +134,17 @@ bool lw_has_stride(const lw_emitter *e, const lw_address *a, unsigned part, int6
     return true;
 }
 
-/* How many multiples of `step` leave `bytes` in range, after `from`. That mostly depends on the limit alone,
- * and is then computed beside it, outside any loop. */
-static lw_ref room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step)
+int64_t lw_misalignment(const lw_emitter *e, const lw_address *a, unsigned lane)
+{
+    const lw_shape *shape = lw_shape_of(e, a->in->args[LW_ARG_OFFSET]);
+    unsigned bytes = e->lanes * a->size;
+    bool known = a->in->access.space == LW_SPACE_SHARED && a->in->args[LW_ARG_BASE]->op == LW_OP_object && !a->guessed &&
+                 a->size == 4 && shape && shape->align >= __builtin_ctz(bytes) && shape->delta[lane] % a->size == 0;
+    return known ? shape->delta[lane] & (bytes - 1) : -1;
+}
+
+/* It mostly depends on the limit alone, and is then computed beside that, outside any loop. */
+lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step)
 {
     lw_block here = LLVMIsConstant(from) ? lw_enter_definition(e, a->extent) : lw_current_block(e);
     lw_ref left = a->limit;
@@ -197,7 +205,7 @@ lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach
         holds = lw_both(e, holds, check_wraps(e, a, lane));
     }
     if (highest) {
-        lw_ref end = room(e, a, by_index ? a->common : lw_int64(e, 0), (uint64_t)longest, by_index ? a->terms[0].scale : 1);
+        lw_ref end = lw_room(e, a, by_index ? a->common : lw_int64(e, 0), (uint64_t)longest, by_index ? a->terms[0].scale : 1);
         holds = lw_both(e, holds, lw_icmp(e, LLVMIntULT, highest, end));
     }
     for (unsigned i = 0; i < a->term_count && a->guessed; i++)
@@ -233,7 +241,7 @@ lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_
     uint64_t unit = index_unit(e, a, proven);
     lw_ref *indices = lw_new_vectors(e), *inside = lw_new_vectors(e);
     lw_lane_offsets out = {unit ? lw_byte_offset(e, a->base, a->common) : a->base, indices, unit ? LW_MIN(unit & -unit, 8) : 1, proven ? NULL : inside};
-    lw_ref end = proven ? NULL : room(e, a, unit ? a->common : lw_int64(e, 0), bytes, unit ? unit : 1);
+    lw_ref end = proven ? NULL : lw_room(e, a, unit ? a->common : lw_int64(e, 0), bytes, unit ? unit : 1);
     for (unsigned p = 0; p < e->parts; p++) {
         lw_ref index = unit ? NULL : lw_part(e, a->in->args[LW_ARG_OFFSET], p);
         for (unsigned i = 0; i < a->term_count && unit; i++) {

@@ -18,6 +18,7 @@ typedef struct lw_address {
     bool natural;  /* which is not negative */
     lw_term terms[LW_MAX_TERMS];
     unsigned term_count;      /* those that differ between lanes */
+    bool padded;               /* a load may run past the end, into padding */
     bool safe, safe_if_active; /* proven to be in range: in all lanes, or in the active ones */
 
     /* If `classes` is not 0, lane l points `delta[l]` bytes after lane `anchor[l]`; where `guessed`, usually. */
@@ -31,6 +32,13 @@ lw_address lw_find_address(lw_emitter *e, const lw_instr *in);
 
 /* Whether the lanes of a part are `stride` bytes apart. */
 bool lw_has_stride(const lw_emitter *e, const lw_address *a, unsigned part, int64_t stride);
+
+/* How far a lane points past the start of a hardware vector in shared memory; -1 if that is not known. A load
+ * can only take its data from a recent store of the same whole vector. */
+int64_t lw_misalignment(const lw_emitter *e, const lw_address *a, unsigned lane);
+
+/* How many multiples of `step`, after the offset `from`, leave `bytes` in range. */
+lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step);
 
 /* Sets `pointers` for the anchors. Returns the condition under which the deltas hold and `reach[anchor]` bytes
  * from each are in range, or NULL if that is certain. */

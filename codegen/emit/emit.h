@@ -36,7 +36,7 @@ typedef struct lw_emitter {
     lw_shapes shapes, guesses;
     lw_ranges active; /* that hold in the active lanes */
     unsigned width, lanes, parts;
-    bool gathers_well; /* better than a load for each lane does */
+    bool gathers_well, scatters_well, masks_stores_well; /* better than going lane by lane */
     bool has_gather, has_masks; /* the latter: mask registers, scatters and cheap masked stores */
 
     LLVMContextRef context;
@@ -55,7 +55,7 @@ typedef struct lw_emitter {
     uint64_t *object_offsets, *slot_offsets, arena_bytes;
     lw_ref *tables;
     lw_vectors mask;
-    bool cold;
+    unsigned cold;
     LW_LIST(lw_ref *) cold_forms;
 } lw_emitter;
 
@@ -131,8 +131,8 @@ lw_ref lw_guessed_lane(lw_emitter *e, const lw_instr *value, unsigned lane);
 lw_ref lw_guessed_part(lw_emitter *e, const lw_instr *value, unsigned part);
 /* Between these, missing vectors are made on the spot and then forgotten, so that the hot path does not pay
  * for them. Scalars must have been asked for before, where they would come out of such a vector. */
-void lw_begin_cold(lw_emitter *e, lw_block block);
-void lw_end_cold(lw_emitter *e);
+uint32_t lw_begin_cold(lw_emitter *e, lw_block block);
+void lw_end_cold(lw_emitter *e, uint32_t mark);
 /* Continues in the block that defines a value, and returns the block to come back to. */
 lw_block lw_enter_definition(lw_emitter *e, const lw_instr *value);
 

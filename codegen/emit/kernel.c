@@ -46,7 +46,7 @@ lw_ref lw_object_address(lw_emitter *e, uint32_t object)
         return lw_byte_offset_imm(e, e->memory, e->object_offsets[object]);
     if (!e->tables[object]) {
         /* A vector load may run past the last element that it needs. */
-        size_t padded = (size_t)table->size + (size_t)2 * LINE;
+        size_t padded = (size_t)table->size + (size_t)LW_ARENA_PADDING / 2;
         char *bytes = memcpy(LW_NEW(e->arena, char, padded), table->data, table->size);
         lw_ref contents = LLVMConstStringInContext2(e->context, bytes, padded, true);
         lw_ref global = e->tables[object] = LLVMAddGlobal(e->module, LLVMTypeOf(contents), "table");

@@ -3,6 +3,8 @@
  * Else each lane loads for itself. What fails the test takes a slow path that checks lane by lane. */
 #include "codegen/emit/address.h"
 
+#include <stdlib.h>
+
 enum { MOST_CLASSES = 16, WIDEST_GAP = 8 };
 
 typedef struct piece {
@@ -25,6 +27,7 @@ typedef struct loader {
     unsigned size, count;
     unsigned granule; /* bytes of the elements that are shuffled, which may be less than a word */
     bool scalars;   /* all lanes of a part have one address, and the results are scalars */
+    bool consecutive;
     bool all_lanes; /* the results have a shape, which must hold in inactive lanes too */
 } loader;
 
@@ -84,7 +87,8 @@ static part_plan plan_part(const loader *l, unsigned part, int64_t *reach)
     const lw_address *a = &l->a;
     unsigned lanes = l->e->lanes, order[LW_MAX_VECTOR], segment[LW_MAX_VECTOR], last = part * lanes + lanes - 1;
     int64_t size = l->granule, bytes = (int64_t)l->size * l->count;
-    part_plan plan = {.consecutive = l->scalars || lw_has_stride(l->e, a, part, l->size)};
+    bool aligns = l->e->plan->side_by_side && lw_misalignment(l->e, a, part * lanes) >= 0;
+    part_plan plan = {.consecutive = l->scalars || (lw_has_stride(l->e, a, part, l->size) && !(aligns && lw_misalignment(l->e, a, part * lanes)))};
     if (plan.consecutive) {
         reach[a->anchor[last]] = LW_MAX(reach[a->anchor[last]], a->delta[last] + bytes);
         return plan;
@@ -102,13 +106,13 @@ static part_plan plan_part(const loader *l, unsigned part, int64_t *reach)
     for (unsigned i = 0; i < lanes; i++) {
         unsigned anchor = a->anchor[order[i]];
         if (segment[i] == order[i]) {
-            covered = a->delta[order[i]];
+            covered = a->delta[order[i]] - (aligns && plan.length == lanes ? LW_MAX(lw_misalignment(l->e, a, order[i]), 0) : 0);
             origin = covered - (int64_t)plan.pieces.count * plan.length * size;
         }
         for (; covered < a->delta[order[i]] + bytes; covered += plan.length * size)
             LW_PUSH(l->e->arena, plan.pieces, (piece){anchor, covered});
         plan.first[order[i] % lanes] = (int)((a->delta[order[i]] - origin) / size);
-        reach[anchor] = LW_MAX(reach[anchor], covered);
+        reach[anchor] = LW_MAX(reach[anchor], a->padded ? a->delta[order[i]] + (int64_t)a->size * a->count : covered);
     }
     return plan;
 }
@@ -197,22 +201,42 @@ static bool read_masked(const loader *l, bool consecutive, loaded *out)
     return true;
 }
 
-static void join_paths(const loader *l, lw_block slow, bool consecutive, loaded *values)
+typedef void reader_fn(loader *l, loaded *out);
+
+/* Emits `other` at `block`, for where the path so far does not apply, and joins their values. */
+static void join_paths(loader *l, lw_block block, reader_fn *other, loaded *values)
 {
     lw_emitter *e = l->e;
-    lw_block fast = lw_current_block(e), joined = lw_new_block(e);
-    loaded checked;
+    lw_block first = lw_current_block(e), joined = lw_new_block(e);
+    loaded others;
     LLVMBuildBr(e->ir, joined);
-    lw_begin_cold(e, slow);
-    if (!read_masked(l, consecutive, &checked))
-        read_slowly(l, &checked);
-    lw_end_cold(e);
-    slow = lw_current_block(e);
+    uint32_t cold = lw_begin_cold(e, block);
+    other(l, &others);
+    lw_end_cold(e, cold);
+    block = lw_current_block(e);
     LLVMBuildBr(e->ir, joined);
     lw_enter(e, joined);
     for (unsigned j = 0; j < l->a.count; j++)
         for (unsigned p = 0; p < e->parts; p++)
-            values->at[j][p] = lw_phi(e, values->at[j][p], fast, checked.at[j][p], slow);
+            values->at[j][p] = lw_phi(e, values->at[j][p], first, others.at[j][p], block);
+}
+
+static lw_block read_nearby(const loader *l, loaded *out);
+
+static void read_checked(loader *l, loaded *out)
+{
+    if (!read_masked(l, l->consecutive, out))
+        read_slowly(l, out);
+}
+
+static void read_after_wrong_guess(loader *l, loaded *out)
+{
+    l->a.guessed = l->consecutive = false;
+    lw_block far = l->a.count == 1 ? read_nearby(l, out) : NULL;
+    if (far)
+        join_paths(l, far, read_checked, out);
+    else
+        read_checked(l, out);
 }
 
 static lw_block branch_unless(lw_emitter *e, lw_ref fast)
@@ -240,7 +264,7 @@ static bool read_spans(loader *l, loaded *out)
     bool consecutive = !l->scalars && l->size == l->a.size;
     for (unsigned p = 0; p < e->parts; p++) {
         plans[p] = plan_part(l, p, reach);
-        consecutive &= plans[p].consecutive;
+        consecutive &= lw_has_stride(e, &l->a, p, l->size);
     }
     if (plans[0].pieces.count * 2 > e->lanes && plans[0].length == 1)
         lw_remark(e, l->a.in, "a load whose lanes lie far apart reads them one by one");
@@ -248,8 +272,9 @@ static bool read_spans(loader *l, loaded *out)
     for (unsigned p = 0; p < e->parts; p++)
         read_part(l, &plans[p], pointers, p, out);
     unpack_words(l, out);
+    l->consecutive = consecutive;
     if (slow)
-        join_paths(l, slow, consecutive, out);
+        join_paths(l, slow, l->a.guessed ? read_after_wrong_guess : read_checked, out);
     return true;
 }
 
@@ -276,9 +301,93 @@ static void read_each_lane(const loader *l, const lw_lane_offsets *offsets, lw_v
     }
 }
 
+/* A small table is held in registers. */
+static bool read_table(const loader *l, loaded *out)
+{
+    lw_emitter *e = l->e;
+    const lw_address *a = &l->a;
+    unsigned bytes = 4 * e->lanes, count = power_of_two_from((unsigned)(a->extent->imm + bytes - 1) / bytes);
+    if (!lw_can_look_up(e) || a->size != 4 || !a->padded || !lw_is_const(a->extent) || a->extent->imm > bytes * e->lanes / 2 ||
+        !(l->all_lanes ? a->safe : a->safe_if_active) || (a->count > 1 && count > 2 && a->count * count > 64))
+        return false;
+    lw_lane_offsets offsets = lw_find_lane_offsets(e, a, a->size, l->all_lanes);
+    if (offsets.scale < 4 || lw_element_type(offsets.indices[0]) != e->i32)
+        return false;
+    for (unsigned j = 0; j < a->count; j++) {
+        lw_ref table[LW_MAX_VECTOR];
+        for (unsigned i = 0; i < count; i++)
+            table[i] = lw_read_memory(e, lw_part_type(e, a->type), lw_byte_offset_imm(e, offsets.base, (uint64_t)i * bytes + (uint64_t)4 * j));
+        for (unsigned p = 0; p < e->parts; p++)
+            out->at[j][p] = lw_look_up(e, table, count, lw_op2_imm(e, LLVMMul, offsets.indices[p], offsets.scale / 4));
+    }
+    return true;
+}
+
+/* Whether neighbouring lanes tend to have neighbouring values, as coordinates do. */
+static bool is_smooth(const lw_emitter *e, const lw_instr *value, unsigned *budget)
+{
+    const lw_shape *shape = e->guesses.values[value->id];
+    if (shape)
+        return shape->leader[e->lanes / 4] == 0 && llabs(shape->delta[e->lanes / 4] - shape->delta[0]) <= e->lanes / 2;
+    if (!lw_has(value, LW_PURE) || value->op == LW_OP_xor || value->op == LW_OP_shl || !*budget)
+        return false;
+    --*budget;
+    for (unsigned i = value->op == LW_OP_select; i < value->arg_count; i++) {
+        const lw_instr *arg = value->args[i];
+        bool steps = arg->op == LW_OP_udiv || arg->op == LW_OP_sdiv || lw_is_uniform(&e->shapes, arg);
+        if ((value->op == LW_OP_imul && !steps && !lw_equals(value->args[1], 2)) || !is_smooth(e, arg, budget))
+            return false;
+    }
+    return true;
+}
+
+/* Lanes that all lie within a vector's length after the first, or before the last, take two loads and a
+ * shuffle. That serves resampling, clamped edges and the end of a row. Returns where the others go. */
+static lw_block read_nearby(const loader *l, loaded *out)
+{
+    lw_emitter *e = l->e;
+    const lw_address *a = &l->a;
+    unsigned budget = 100;
+    if (!lw_can_look_up(e) || a->size > 4 || l->all_lanes || a->term_count != 1 || a->terms[0].scale != a->size || !is_smooth(e, a->terms[0].sum, &budget))
+        return NULL;
+    lw_lane_offsets offsets = lw_find_lane_offsets(e, a, a->size, false);
+    if (offsets.scale != a->size || lw_element_type(offsets.indices[0]) != e->i32 || !a->natural || a->terms[0].sum->type != LW_I32)
+        return NULL;
+    lw_ref starts[LW_MAX_PARTS][2], *picks = lw_new_vectors(e), *near = lw_new_vectors(e), highest = lw_int32(e, 0);
+    for (unsigned p = 0; p < e->parts; p++) {
+        lw_ref indices = offsets.indices[p], within[2], places[2];
+        starts[p][0] = lw_extract(e, indices, 0);
+        starts[p][1] = LW_INTRINSIC(e, "llvm.usub.sat", lw_extract(e, indices, e->lanes - 1), lw_int32(e, e->lanes - 1));
+        for (unsigned k = 0; k < 2; k++) {
+            places[k] = lw_op2(e, LLVMSub, indices, lw_splat(e, starts[p][k], e->lanes));
+            within[k] = lw_icmp(e, LLVMIntULT, places[k], lw_int_like(indices, e->lanes));
+            highest = LW_INTRINSIC(e, "llvm.umax", highest, starts[p][k]);
+        }
+        near[p] = lw_both(e, lw_from_i1(e, lw_op2(e, LLVMOr, within[0], within[1])), a->gate ? lw_part(e, a->gate, p) : NULL);
+        picks[p] = lw_pick(e, within[0], places[0], lw_op2_imm(e, LLVMAdd, places[1], e->lanes));
+    }
+    lw_ref fits = lw_icmp(e, LLVMIntULT, lw_cast(e, LLVMZExt, highest, e->i64), lw_room(e, a, a->common, (uint64_t)(e->lanes + a->count - 1) * a->size, a->size));
+    lw_block far = lw_new_block(e), next = lw_new_block(e);
+    LLVMBuildCondBr(e->ir, lw_both(e, fits, LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, e->mask, near, true)), "")), next, far);
+    lw_enter(e, next);
+    for (unsigned j = 0; j < a->count; j++) {
+        for (unsigned p = 0; p < e->parts; p++) {
+            lw_ref windows[2];
+            for (unsigned k = 0; k < 2; k++) {
+                lw_ref pointer = lw_indexed_pointer(e, &offsets, lw_cast(e, LLVMZExt, starts[p][k], e->i64), (uint64_t)j * a->size);
+                windows[k] = lw_cast(e, LLVMZExt, lw_read_memory(e, lw_llvm_type(e, lw_int_type(8 * a->size), e->lanes), pointer), e->i32);
+            }
+            lw_ref found = lw_cast(e, LLVMTrunc, lw_look_up(e, windows, 2, picks[p]), LLVMIntTypeInContext(e->context, 8 * a->size));
+            out->at[j][p] = lw_reinterpret(e, found, lw_part_type(e, a->type));
+        }
+    }
+    return far;
+}
+
 static void gather(loader *l, loaded *out)
 {
     lw_emitter *e = l->e;
+
     lw_remark(e, l->a.in, "a load at addresses that are not known to be related is a gather");
     if (e->gathers_well && read_masked(l, false, out))
         return;
@@ -295,7 +404,7 @@ static void gather(loader *l, loaded *out)
         read_each_lane(l, &offsets, needed, elements, out);
     unpack_words(l, out);
     if (slow)
-        join_paths(l, slow, false, out);
+        join_paths(l, slow, read_checked, out);
 }
 
 void lw_emit_load(lw_emitter *e, const lw_instr *in)
@@ -311,7 +420,12 @@ void lw_emit_load(lw_emitter *e, const lw_instr *in)
         read_slowly(&l, &values);
     } else if (!read_spans(&l, &values)) {
         l.a.guessed = false;
-        gather(&l, &values);
+        bool in_table = read_table(&l, &values);
+        lw_block far = in_table ? NULL : read_nearby(&l, &values);
+        if (far)
+            join_paths(&l, far, gather, &values);
+        else if (!in_table)
+            gather(&l, &values);
     }
     for (unsigned j = 0; j < in->result_count; j++) {
         for (unsigned p = e->parts; p-- > 0;) {

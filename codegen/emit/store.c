@@ -2,11 +2,18 @@
  * a store to a buffer touches nothing but the active lanes' bytes: another thread may own the rest. */
 #include "codegen/emit/address.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { FEW_CHUNKS = 4, MOST_CLASSES = 16 };
 
-/* Elements that are written by one instruction, counted through a part's structs in order. */
+/* What one instruction writes, `start` bytes after an anchor: elements of a part's structs, counted in order,
+ * and -1 for those that it must leave alone. */
 typedef struct chunk {
-    unsigned part, first, length;
+    unsigned part, anchor, length;
+    int64_t start;
+    bool has_holes;
+    int elements[LW_MAX_VECTOR];
 } chunk;
 
 typedef struct storer {
@@ -17,22 +24,79 @@ typedef struct storer {
     LW_LIST(chunk) chunks;
 } storer;
 
-static void plan_chunks(storer *s, int64_t *reach)
+/* Chunks without holes, along the runs of lanes that follow each other. */
+static void plan_runs(storer *s, unsigned part)
 {
     const lw_address *a = &s->a;
     unsigned lanes = s->e->lanes;
-    int64_t bytes = (int64_t)s->size * s->count;
-    for (unsigned start = 0, end = 1; start < s->e->width; end++) {
-        if (end % lanes && a->anchor[end] == a->anchor[start] && a->delta[end] == a->delta[end - 1] + bytes)
+    for (unsigned start = part * lanes, end = start + 1; start < (part + 1) * lanes; end++) {
+        if (end % lanes && a->anchor[end] == a->anchor[start] && a->delta[end] == a->delta[end - 1] + (int64_t)s->size * s->count)
             continue;
-        reach[a->anchor[start]] = LW_MAX(reach[a->anchor[start]], a->delta[end - 1] + bytes);
-        for (unsigned first = start % lanes * s->count, left = (end - start) * s->count; left;) {
-            unsigned length = LW_MIN(lanes, 1U << (31 - __builtin_clz(left)));
-            LW_PUSH(s->e->arena, s->chunks, (chunk){start / lanes, first, length});
-            first += length;
-            left -= length;
+        for (unsigned done = 0, total = (end - start) * s->count; done < total;) {
+            chunk c = {part, a->anchor[start], LW_MIN(lanes, 1U << (31 - __builtin_clz(total - done))), a->delta[start] + (int64_t)done * s->size, false, {0}};
+            for (unsigned k = 0; k < c.length; k++)
+                c.elements[k] = (int)(start % lanes * s->count + done++);
+            LW_PUSH(s->e->arena, s->chunks, c);
         }
         start = end;
+    }
+}
+
+/* Whole vectors with holes, if the part lies in at most `most` of them. */
+static bool plan_windows(storer *s, unsigned part, unsigned most)
+{
+    const lw_address *a = &s->a;
+    unsigned lanes = s->e->lanes, first = part * lanes, lowest = first, highest = first;
+    int64_t size = s->size, window = size * lanes;
+    for (unsigned lane = first; lane < first + lanes; lane++) {
+        for (unsigned other = first; other < lane; other++)
+            if (llabs(a->delta[lane] - a->delta[other]) < size * s->count)
+                return false;
+        if (a->anchor[lane] != a->anchor[first] || (a->delta[lane] - a->delta[first]) % size)
+            return false;
+        lowest = a->delta[lane] < a->delta[lowest] ? lane : lowest;
+        highest = a->delta[lane] > a->delta[highest] ? lane : highest;
+    }
+    int64_t start = a->delta[lowest] - LW_MAX(lw_misalignment(s->e, a, lowest), 0), end = a->delta[highest] + size * s->count;
+    if (end - start > most * window)
+        return false;
+    for (; start < end; start += window) {
+        chunk c = {part, a->anchor[first], lanes, start, false, {0}};
+        memset(c.elements, -1, sizeof c.elements);
+        for (unsigned at = 0; at < lanes * s->count; at++) {
+            int64_t place = a->delta[first + at / s->count] + size * (at % s->count) - start;
+            if (place >= 0 && place < window)
+                c.elements[place / size] = (int)at;
+        }
+        for (unsigned k = 0; k < lanes; k++)
+            c.has_holes |= c.elements[k] < 0;
+        LW_PUSH(s->e->arena, s->chunks, c);
+    }
+    return true;
+}
+
+static bool may_mask(const storer *s)
+{
+    return s->a.in->access.space != LW_SPACE_BUFFER || s->e->has_masks || (s->e->masks_stores_well && s->size >= 4);
+}
+
+static void plan_chunks(storer *s, int64_t *reach)
+{
+    lw_emitter *e = s->e;
+    for (unsigned lane = 0; lane < e->width; lane++)
+        reach[s->a.anchor[lane]] = LW_MAX(reach[s->a.anchor[lane]], s->a.delta[lane] + (int64_t)s->size * s->count);
+    for (unsigned p = 0; p < e->parts; p++) {
+        if (e->mask && LLVMIsConstant(e->mask[p]) && LLVMIsNull(e->mask[p]))
+            continue;
+        uint32_t before = s->chunks.count;
+        plan_runs(s, p);
+        unsigned runs = s->chunks.count - before;
+        bool realigns = e->plan->side_by_side && lw_misalignment(e, &s->a, p * e->lanes) > 0;
+        if (may_mask(s) && (runs > s->count || realigns)) {
+            s->chunks.count = before;
+            if (!plan_windows(s, p, e->mask || realigns ? runs + 1 : runs / 2))
+                plan_runs(s, p);
+        }
     }
 }
 
@@ -71,14 +135,20 @@ static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mas
                 lw_interleave(e, vectors, s->count);
         }
         int elements[LW_MAX_VECTOR], lanes[LW_MAX_VECTOR];
-        for (unsigned k = 0, at = c->first; k < c->length; k++, at++) {
-            lanes[k] = (int)(at / s->count);
-            elements[k] = (int)(interleaved ? at : at % s->count * e->lanes + at / s->count);
+        lw_ref filled[LW_MAX_VECTOR];
+        for (unsigned k = 0; k < c->length; k++) {
+            int at = c->elements[k], count = (int)s->count;
+            lanes[k] = at < 0 ? 0 : at / count;
+            elements[k] = at < 0 || interleaved ? at : at % count * (int)e->lanes + at / count;
+            filled[k] = LLVMConstInt(e->i1, at >= 0, false);
         }
-        unsigned lane = c->part * e->lanes + c->first / s->count;
-        lw_ref pointer = lw_byte_offset_imm(e, pointers[s->a.anchor[lane]], (uint64_t)s->a.delta[lane] + (uint64_t)(c->first % s->count) * s->size);
+        lw_ref pointer = lw_byte_offset_imm(e, pointers[c->anchor], (uint64_t)c->start);
         lw_ref value = pick_elements(e, vectors, elements, c->length);
         lw_ref active = mask ? lw_to_i1(e, pick_elements(e, &mask[c->part], lanes, c->length)) : NULL;
+        if (c->has_holes) {
+            value = LLVMBuildFreeze(e->ir, value, "");
+            active = lw_both(e, active, LLVMConstVector(filled, c->length));
+        }
         if (active && s->a.in->access.space == LW_SPACE_BUFFER)
             lw_masked_write(e, value, pointer, active);
         else
@@ -88,7 +158,7 @@ static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mas
 
 static void rejoin(const storer *s, lw_block slow, bool only_reports);
 
-/* AMD's scatter instruction is microcode, and slower than this. */
+
 static void write_each_lane(const storer *s, const lw_lane_offsets *offsets, lw_vectors mask)
 {
     lw_emitter *e = s->e;
@@ -115,7 +185,7 @@ static void scatter(const storer *s)
 {
     lw_emitter *e = s->e;
     const lw_address *a = &s->a;
-    bool by_instruction = e->has_masks && (e->gathers_well || e->cold) && a->size >= 4 && a->count == 1;
+    bool by_instruction = e->has_masks && (e->scatters_well || e->cold) && a->size >= 4 && a->count == 1;
     if (!a->one_region || e->plan->request->params->plain || (e->cold && !by_instruction)) {
         lw_access_slowly(e, a, false);
         return;
@@ -141,12 +211,12 @@ static void rejoin(const storer *s, lw_block slow, bool only_reports)
     lw_emitter *e = s->e;
     lw_block joined = lw_new_block(e);
     LLVMBuildBr(e->ir, joined);
-    lw_begin_cold(e, slow);
+    uint32_t cold = lw_begin_cold(e, slow);
     if (only_reports)
         lw_report_stray(e, &s->a, NULL);
     else
         scatter(s);
-    lw_end_cold(e);
+    lw_end_cold(e, cold);
     LLVMBuildBr(e->ir, joined);
     lw_enter(e, joined);
 }
@@ -173,14 +243,12 @@ static void write_once(const storer *s, lw_ref pointer)
 static bool takes_masks(const storer *s)
 {
     const lw_emitter *e = s->e;
-    if (s->chunks.count > e->parts * LW_MAX(FEW_CHUNKS, s->count))
+    if (s->chunks.count > e->parts * FEW_CHUNKS * s->count)
         return false;
     for (unsigned i = 0; i < s->chunks.count; i++)
         if (s->chunks.items[i].length * s->size < 16 && s->a.in->access.space == LW_SPACE_BUFFER)
             return e->has_masks && s->chunks.items[i].length >= 4 && s->chunks.count == e->parts;
-    /* Before Zen 4, AMD's masked stores are microcode. */
-    bool cheap = e->has_masks || (e->has_gather && s->size >= 4 && !(e->target->vendor == LW_VENDOR_AMD && e->target->family <= 0x19));
-    return cheap || s->a.in->access.space != LW_SPACE_BUFFER;
+    return may_mask(s);
 }
 
 static bool write_spans(storer *s)

@@ -127,17 +127,18 @@ static lw_ref make_part(lw_emitter *e, const lw_instr *value, unsigned part)
     return lw_masked_read(e, lw_part_type(e, value->type), pointers, lw_to_i1(e, lw_mask_part(e, e->mask, part)));
 }
 
-void lw_begin_cold(lw_emitter *e, lw_block block)
+uint32_t lw_begin_cold(lw_emitter *e, lw_block block)
 {
     lw_enter(e, block);
-    e->cold = true;
+    e->cold++;
+    return e->cold_forms.count;
 }
 
-void lw_end_cold(lw_emitter *e)
+void lw_end_cold(lw_emitter *e, uint32_t mark)
 {
-    while (e->cold_forms.count)
+    while (e->cold_forms.count > mark)
         *e->cold_forms.items[--e->cold_forms.count] = NULL;
-    e->cold = false;
+    e->cold--;
 }
 
 lw_ref lw_part(lw_emitter *e, const lw_instr *value, unsigned part)
@@ -186,8 +187,8 @@ static lw_ref lane_in(lw_emitter *e, const lw_instr *value, unsigned lane, const
     if (*form)
         return *form;
     lw_block here = lw_enter_definition(e, value);
-    bool cold = e->cold;
-    e->cold = false;
+    unsigned cold = e->cold;
+    e->cold = 0;
     unsigned leader = shape ? shape->leader[lane] : lane;
     if (shape && shape->twin[lane] != leader)
         *form = lw_op2_imm(e, LLVMAdd, lane_of(e, value, leader), (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[leader]);

@@ -13,7 +13,7 @@ typedef struct narrowed {
 
 typedef struct analysis {
     const lw_func *fn;
-    unsigned gang_width;
+    
     const bool *varying;
     lw_ranges out;
     bool *seen; /* a param or result has had a value */
@@ -146,7 +146,7 @@ static lw_interval transfer(const analysis *a, const lw_instr *in)
     case LW_OP_local_index:
         return (lw_interval){0, size[0] * size[1] * size[2] - 1};
     case LW_OP_lane:
-        return (lw_interval){0, a->gang_width - 1};
+        return (lw_interval){0, a->fn->gang_width - 1};
     case LW_OP_popcount:
     case LW_OP_clz:
     case LW_OP_ctz:
@@ -306,9 +306,9 @@ static void visit_region(analysis *a, const lw_region *region, const lw_instr *c
     }
 }
 
-lw_ranges lw_find_ranges(const lw_func *fn, unsigned gang_width, const bool *varying)
+lw_ranges lw_find_ranges(const lw_func *fn,  const bool *varying)
 {
-    analysis a = {.fn = fn, .gang_width = gang_width, .varying = varying};
+    analysis a = {.fn = fn,  .varying = varying};
     a.out.values = LW_NEW(fn->arena, lw_interval, fn->id_count);
     a.out.in_bounds = LW_NEW(fn->arena, bool, fn->id_count);
     a.seen = LW_NEW(fn->arena, bool, fn->id_count);

@@ -157,6 +157,7 @@ typedef struct lw_func {
     LW_LIST(lw_object) objects;
     uint32_t group_size[3];
     uint32_t subgroup_size;
+    uint32_t gang_width; /* once it is scheduled */
     bool uses_subgroups; /* the gang width must then be the subgroup size */
     bool has_fma;
     bool promoted;

@@ -247,7 +247,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 lw_func *lw_merge_accesses(lw_func *fn, const bool *worthwhile)
 {
-    merger m = {.fn = fn, .worthwhile = worthwhile, .ranges = lw_find_ranges(fn, LW_MAX_SUBGROUP_SIZE, NULL)};
+    merger m = {.fn = fn, .worthwhile = worthwhile, .ranges = lw_find_ranges(fn, NULL)};
     m.groups = LW_NEW(fn->arena, group *, fn->id_count);
     m.written = LW_NEW(fn->arena, uint8_t, fn->id_count);
     find_written(&m, fn->body);

@@ -69,7 +69,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 lw_func *lw_use_ranges(lw_func *fn)
 {
-    lw_ranges ranges = lw_find_ranges(fn, LW_MAX_SUBGROUP_SIZE, NULL);
+    lw_ranges ranges = lw_find_ranges(fn, NULL);
     lw_rewriter rw = lw_begin_rewrite(fn, visit, &ranges);
     lw_func *narrower = lw_finish_rewrite(&rw);
     return rw.changed ? narrower : fn;

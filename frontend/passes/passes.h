@@ -12,6 +12,12 @@ lw_pass_fn lw_shorten_exits, lw_promote, lw_simplify_branches, lw_remove_dead, l
 /* lw_reuse_loads, which also makes one access of neighbouring ones that are `worthwhile`, by id. */
 lw_func *lw_merge_accesses(lw_func *fn, const bool *worthwhile);
 
+/* Unrolls the loops that have their lw_count_trips in `trips`, by id. */
+lw_func *lw_unroll_loops(lw_func *fn, const unsigned *trips);
+
+/* Promotes, and repeats the cheap passes until they find nothing more. */
+lw_func *lw_tidy(const lw_request *request, lw_func *fn);
+
 /* Whether the mode and the caller's list let an optional pass run. */
 bool lw_pass_enabled(const lw_request *request, const char *name);
 /* Verifies a stage's outcome, and hands the text to the caller who asked for it. */

@@ -13,7 +13,7 @@ static const struct {
     {"unroll", lw_unroll},       {"tables", lw_form_tables},
     {"ranges", lw_use_ranges},   {"loads", lw_reuse_loads},
     {"hoist", lw_hoist},         {"fuse", NULL},
-    {"interleave", NULL},        {"merge", NULL},
+    {"spread", NULL},        {"merge", NULL},
     {"guess", NULL},
 };
 
@@ -73,7 +73,7 @@ lw_func *lw_run_pass(const lw_request *request, lw_func *fn, lw_pass_fn *pass)
     return lw_pass_enabled(request, optional[i].name) ? run(request, fn, pass, optional[i].name) : fn;
 }
 
-static lw_func *tidy(const lw_request *request, lw_func *fn)
+lw_func *lw_tidy(const lw_request *request, lw_func *fn)
 {
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
         lw_func *before = fn;
@@ -93,7 +93,7 @@ lw_func *lw_optimize(const lw_request *request, lw_func *fn)
         check_pass_names(request->params->passes, fn->arena);
     lw_finish_stage(request, fn, "read");
     fn = lw_run_pass(request, fn, lw_shorten_exits);
-    fn = tidy(request, fn);
+    fn = lw_tidy(request, fn);
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
         lw_func *before = fn;
         fn = lw_run_pass(request, fn, lw_form_tables);
@@ -101,7 +101,7 @@ lw_func *lw_optimize(const lw_request *request, lw_func *fn)
         fn = lw_run_pass(request, fn, lw_unroll);
         if (fn == before)
             break;
-        fn = tidy(request, fn);
+        fn = lw_tidy(request, fn);
     }
     fn = lw_run_pass(request, fn, lw_reuse_loads);
     return lw_run_pass(request, fn, lw_remove_dead);

@@ -1,13 +1,17 @@
-/* Unrolls loops of a known length completely, innermost first: small ones, and larger ones whose counter
- * indexes a private array, which can then live in registers. */
+/* Unrolls loops of a known length completely, innermost first: small ones, larger ones whose counter indexes a
+ * private array, which can then live in registers, and the rounds of reductions, scans and sorting networks,
+ * whose distances then are constants. */
+#include "frontend/analysis/ranges.h"
 #include "frontend/analysis/trips.h"
 #include "frontend/ir/rewrite.h"
 #include "frontend/passes/passes.h"
 
-enum { SMALL = 320, FOR_ARRAYS = 3000, GROWTH = 12000, LARGEST_ARRAY = 1024, MAX_DEPTH = 6 };
+enum { SMALL = 320, FOR_ROUNDS = 600, FOR_ARRAYS = 3000, GROWTH = 12000, LARGEST_ARRAY = 1024, MAX_DEPTH = 6 };
+enum { MOST_ROUNDS = 12, MOST_STRIDES = 8 };
 
 typedef struct planner {
     const lw_func *fn;
+    lw_ranges ranges;
     unsigned *trips; /* by id, for the loops to unroll */
     unsigned growth, planned;
 } planner;
@@ -29,22 +33,64 @@ static bool indexes_array(const lw_instr *in, const lw_instr *loop)
            follows_counter(in->args[LW_ARG_OFFSET], loop, 2 * MAX_DEPTH);
 }
 
+static const lw_instr *first_effect(const lw_instr *loop)
+{
+    const lw_instr *in = loop->body[0]->first;
+    while (lw_has(in, LW_PURE))
+        in = in->next;
+    return in;
+}
+
+/* `for (i = id; i < 300; i += 128)` has no constant counter, but the range of its start bounds it. */
+static unsigned count_strides(const planner *p, const lw_instr *loop)
+{
+    const lw_instr *guard = first_effect(loop), *repeat = loop->body[0]->last;
+
+    if (!lw_is_guard(guard) || guard->args[0]->op != LW_OP_xor || !lw_is_const(guard->args[0]->args[1]))
+        return 0;
+    const lw_instr *test = guard->args[0]->args[0];
+    if ((test->op != LW_OP_ult && test->op != LW_OP_slt) || test->args[0]->op != LW_OP_param || test->args[0]->owner != loop)
+        return 0;
+    const lw_instr *counter = test->args[0], *next = repeat->args[counter->imm];
+    if (next->op != LW_OP_iadd || next->args[0] != counter || !lw_is_const(next->args[1]) || counter->type != LW_I32)
+        return 0;
+    int64_t step = lw_signed(LW_I32, next->args[1]->imm);
+    lw_interval start = lw_range_of(&p->ranges, loop->args[counter->imm]), end = lw_range_of(&p->ranges, test->args[1]);
+    if (step <= 0 || start.low < 0 || end.low < 0 || end.high + step > INT32_MAX)
+        return 0;
+    int64_t strides = (LW_MAX(end.high - start.low, 0) + step - 1) / step;
+    return strides <= MOST_STRIDES ? (unsigned)strides + 1 : 0;
+}
+
+static bool steers_lanes(const lw_instr *in, const lw_instr *loop)
+{
+    if (in->op == LW_OP_loop)
+        for (unsigned i = 0; i < in->arg_count; i++)
+            if (follows_counter(in->args[i], loop, MAX_DEPTH))
+                return true;
+    return lw_is_memory(in) && in->access.space == LW_SPACE_SHARED && follows_counter(in->args[LW_ARG_OFFSET], loop, 2 * MAX_DEPTH);
+}
+
 static void plan_loop(planner *p, const lw_instr *loop)
 {
     unsigned trips = lw_count_trips(loop), size = 0;
-    bool arrays = false, nested = false;
+    bool arrays = false, nested = false, barriers = false, steers = false;
+    trips = trips ? trips : count_strides(p, loop);
     if (!trips)
         return;
     lw_walk (in, loop) {
-        if (lw_is_group_barrier(in) || size > FOR_ARRAYS)
+        if (size > FOR_ARRAYS)
             return;
         size += 1 + in->result_count;
         arrays |= indexes_array(in, loop);
+        steers |= steers_lanes(in, loop);
+        barriers |= lw_is_group_barrier(in);
         nested |= in->op == LW_OP_loop;
     }
     /* The last trip is mostly just the test. */
     unsigned grown = size * LW_MAX(trips - 1, 1);
-    if (trips > 2 && (grown > (arrays ? FOR_ARRAYS : nested ? 0 : SMALL) || p->growth + grown > GROWTH))
+    unsigned budget = barriers ? (steers && trips <= MOST_ROUNDS ? FOR_ROUNDS : 0) : arrays ? FOR_ARRAYS : nested ? 0 : SMALL;
+    if ((trips > 2 || !lw_count_trips(loop)) && (grown > budget || p->growth + grown > GROWTH))
         return;
     p->trips[loop->id] = trips;
     p->growth += grown;
@@ -63,28 +109,39 @@ static void plan(planner *p, const lw_instr *in)
 
 static void visit(lw_rewriter *rw, const lw_instr *in)
 {
-    const planner *p = rw->user;
+    const unsigned *trips = rw->user;
     if (lw_is_guard(in) && !in->result_count && lw_is_const(lw_mapped(rw, in->args[0]))) {
         if (lw_mapped(rw, in->args[0])->imm)
             lw_visit_range(rw, in->body[0]->first, NULL);
         return;
     }
-    if (!p->trips[in->id]) {
+    if (!trips[in->id]) {
         lw_copy_instr(rw, in);
         return;
     }
     const lw_instr *repeat = in->body[0]->last->op == LW_OP_repeat ? in->body[0]->last : NULL, *source = in;
     rw->map[in->id] = lw_begin_block(&rw->b);
-    for (unsigned trip = 0; trip < p->trips[in->id]; trip++, source = repeat) {
+    for (unsigned trip = 0; trip < trips[in->id]; trip++, source = repeat) {
         lw_map_all(rw, in->params, lw_mapped_args(rw, source), in->arg_count);
-        lw_visit_range(rw, in->body[0]->first, repeat);
+        const lw_instr *guard = first_effect(in);
+
+        /* Where only the ranges show that the last trip leaves, its guard is no constant. */
+        bool leaves = trip + 1 == trips[in->id] && !lw_count_trips(in);
+        lw_visit_range(rw, in->body[0]->first, leaves ? guard : repeat);
+        if (leaves)
+            lw_visit_range(rw, guard->body[0]->first, NULL);
     }
     lw_end_copy(rw, in);
 }
 
+lw_func *lw_unroll_loops(lw_func *fn, const unsigned *trips)
+{
+    return lw_rewrite(fn, visit, (void *)trips);
+}
+
 lw_func *lw_unroll(lw_func *fn)
 {
-    planner p = {.fn = fn, .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
+    planner p = {.fn = fn, .ranges = lw_find_ranges(fn, NULL), .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
     plan(&p, fn->body);
-    return p.planned ? lw_rewrite(fn, visit, &p) : fn;
+    return p.planned ? lw_unroll_loops(fn, p.trips) : fn;
 }

@@ -1,0 +1,120 @@
+/* Unrolls the short loops over gangs that fusion made, so that the whole workgroup lies side by side.
+ *
+ * Local ids are then constants: gangs that a guard shuts out vanish, shared memory is accessed at known
+ * places, and what went through the gangs' frames becomes ordinary values. */
+#include "codegen/plan.h"
+#include "frontend/analysis/trips.h"
+#include "frontend/passes/passes.h"
+
+#include <stdlib.h>
+
+/* In vector instructions, of which LLVM compiles about fifty in a millisecond. */
+enum { LARGEST_LOOP = 1100, LARGEST_ATTEMPT = 12000, LARGEST_GROWTH = 1300 };
+
+typedef struct slots {
+    const lw_plan *plan;
+    uint32_t count;
+    bool *indexed;       /* by slot: some loop over gangs still uses it */
+    uint32_t *variables; /* by slot and gang: 1 + the variable */
+} slots;
+
+static bool uses_slot(const lw_instr *in)
+{
+    return lw_is_spill(in) || in->op == LW_OP_fill;
+}
+
+static void visit(lw_rewriter *rw, const lw_instr *in)
+{
+    const slots *s = rw->user;
+    if (!uses_slot(in) || s->indexed[in->imm]) {
+        lw_copy_instr(rw, in);
+        return;
+    }
+    uint32_t *variable = &s->variables[in->imm * s->plan->gang_count + in->args[0]->imm];
+    if (!*variable)
+        *variable = 1 + lw_variable(&rw->b, in->op == LW_OP_fill ? in->type : in->args[1]->type);
+    if (in->op == LW_OP_fill)
+        rw->map[in->id] = lw_get(&rw->b, *variable - 1);
+    else
+        lw_set(&rw->b, *variable - 1, lw_mapped(rw, in->args[1]));
+}
+
+static lw_func *slots_to_variables(const lw_plan *plan, const lw_func *fn, const lw_shapes *shapes)
+{
+    slots s = {.plan = plan, .count = shapes->slot_count, .indexed = LW_NEW(fn->arena, bool, shapes->slot_count)};
+    s.variables = LW_NEW(fn->arena, uint32_t, (size_t)s.count * plan->gang_count);
+    lw_walk (in, fn->body) {
+        if (!uses_slot(in))
+            continue;
+        s.indexed[in->imm] |= !lw_is_const(in->args[0]);
+        /* A variable is only written in the active lanes, and would lose its shape. */
+        for (const lw_instr *on = in->region->owner; on && lw_is_spill(in) && shapes->slots[in->imm]; on = on->region->owner)
+            s.indexed[in->imm] |= shapes->divergent[on->id];
+    }
+    lw_func *changed = lw_rewrite(fn, visit, &s);
+    changed->promoted = false;
+    return changed;
+}
+
+static unsigned weigh_access(const lw_plan *plan, const lw_shapes *shapes, const lw_instr *in)
+{
+    const lw_shape *shape = shapes->values[in->args[LW_ARG_OFFSET]->id];
+    bool scattered = shape && llabs(shape->delta[1] - shape->delta[0]) > 64;
+    return lw_components(in) * (shapes->ranges.in_bounds[in->id] ? 1 : 3) + (scattered ? 2 * plan->vector_lanes : 0);
+}
+
+static unsigned weigh(const lw_plan *plan, const lw_shapes *shapes, const lw_instr *construct)
+{
+    unsigned vectors = 0, scalars = 0;
+    lw_walk (in, construct) {
+        if (lw_is_memory(in) || uses_slot(in))
+            vectors += uses_slot(in) ? 1 : weigh_access(plan, shapes, in);
+        else if (lw_has(in, LW_CONVERGENT))
+            vectors += 6 + in->arg_count;
+        else if (lw_has(in, LW_CONSTRUCT))
+            scalars += 2;
+        else
+            vectors += in->type != LW_VOID && in->type != LW_I64 && !shapes->values[in->id];
+    }
+    return scalars + vectors * plan->width / plan->vector_lanes;
+}
+
+static bool is_short_gang_loop(const lw_plan *plan, const lw_instr *in)
+{
+    if (in->op != LW_OP_loop || in->arg_count != 1 || lw_count_trips(in) != plan->gang_count + 1)
+        return false;
+    lw_walk (inner, in)
+        if (inner->op == LW_OP_loop)
+            return false;
+    return true;
+}
+
+lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn)
+{
+    lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
+    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), attempt = 0, before = weigh(plan, &shapes, fn->body);
+    lw_walk (in, fn->body) {
+        unsigned weight = is_short_gang_loop(plan, in) ? weigh(plan, &shapes, in) * plan->gang_count : 0;
+        if (weight && weight <= LARGEST_LOOP) {
+            trips[in->id] = plan->gang_count + 1;
+            attempt += weight;
+        }
+    }
+    if (!attempt || attempt > LARGEST_ATTEMPT)
+        return fn;
+
+    /* How much folds away is only known by trying. */
+    lw_request quiet = *plan->request;
+    lw_kernel_params params = *quiet.params;
+    params.on_dump = NULL;
+    quiet.params = &params;
+    lw_func *spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, lw_unroll_loops(fn, trips))));
+    shapes = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
+    spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, slots_to_variables(plan, spread, &shapes))));
+    shapes = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
+    if (weigh(plan, &shapes, spread->body) > before + LARGEST_GROWTH)
+        return fn;
+    plan->side_by_side = true;
+    lw_finish_stage(plan->request, spread, "spread");
+    return spread;
+}
