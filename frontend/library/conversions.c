@@ -69,6 +69,8 @@ lw_value lw_to_norm(lw_builder *b, lw_value x, unsigned bits, bool is_signed)
 
 lw_value lw_normalize(lw_builder *b, lw_value x, uint32_t largest)
 {
+    if (largest == 1)
+        return x;
     /* The reciprocal in two parts. The first has eight bits, so that its product is exact without FMA. */
     int exponent;
     double significand = frexp(1.0 / largest, &exponent);

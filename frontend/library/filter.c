@@ -35,7 +35,7 @@ typedef struct footprint {
     lw_value level;
     lw_value extent[3]; /* f32 */
     bool crosses_faces;
-    bool unscaled; /* texels are read as whole numbers, and the result is normalized once */
+    bool unscaled; /* texels are read by lw_decode_unscaled, and the result is normalized once */
     bool paired;   /* and the two texels of a row come from one load */
 } footprint;
 
@@ -179,7 +179,7 @@ static void read_format(const lw_view *view, const lw_format_info *format, const
     (from->area->unscaled ? lw_decode_unscaled : lw_decode_texel)(b, format, words, out);
 
     for (unsigned c = 0; from->on_border && c < format->channels; c++) {
-        lw_value full = from->area->unscaled ? lw_f32(b, lw_largest_field(format, c)) : lw_texel_one(b, type);
+        lw_value full = from->area->unscaled ? lw_f32(b, lw_unscaled_one(format, c)) : lw_texel_one(b, type);
         lw_value lit = lw_trait_in(view, LW_TRAIT_BORDER_COLOR, c == 3 ? BORDER_OPAQUE : BORDER_WHITE);
         out[c] = lw_select(b, from->on_border, lw_select(b, lit, full, lw_const(b, type, 0)), out[c]);
     }
@@ -231,7 +231,7 @@ static void filter_nearest(footprint area, lw_value out[4])
 }
 
 /* Gathers are most of a filter's time, and pairs halve them. Clamping to the edge keeps the texels of a pair
- * side by side, and with whole numbers a weight of zero or one selects exactly. */
+ * side by side, and as normalized texels are finite, one without weight does no harm. */
 static bool can_pair(const footprint *area)
 {
     const lw_view *view = area->point->view;
@@ -279,8 +279,8 @@ static void filter_linear(footprint area, lw_value out[4])
     const lw_view *view = area.point->view;
     lw_builder *b = view->b;
     area.crosses_faces = area.point->face != NULL;
-    area.unscaled =
-        view->format_count == 1 && view->formats[0]->numeric == LW_UNORM && !area.point->reference;
+    area.unscaled = view->format_count == 1 && !area.point->reference &&
+                    (view->formats[0]->numeric == LW_UNORM || view->formats[0]->numeric == LW_SRGB);
     area.paired = can_pair(&area);
     lw_value low[3] = {0}, weights[3] = {0};
     for (unsigned axis = 0; axis < view->axes; axis++) {
@@ -300,7 +300,7 @@ static void filter_linear(footprint area, lw_value out[4])
     }
     interpolate(&area, view->axes, low, weights, out);
     for (unsigned c = 0; area.unscaled && c < view->formats[0]->channels; c++)
-        out[c] = lw_normalize(b, out[c], lw_largest_field(view->formats[0], c));
+        out[c] = lw_normalize(b, out[c], lw_unscaled_one(view->formats[0], c));
 }
 
 void lw_filter_level(const lw_point *point, lw_value level, lw_value linear, lw_value out[4])

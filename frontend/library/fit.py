@@ -77,8 +77,9 @@ def main() -> None:
     fit("cos", [x ** (2 * k + 2) for k in range(4)], np.cos(x) - 1, np.ones_like(x))
     x = grid(0, 0.79)
     fit_ratio("tan", x, np.tan(x), 1, 2)
-    x = grid(np.sqrt((0.04 + 0.055) / 1.055), 1)
-    fit("sRGB", [(x - 1) ** k for k in range(1, 7)], x**0.8 - 1, x**0.8)
+    x = grid(0.04, 1)
+    linear = ((x + 0.055) / 1.055) ** 2.4
+    fit("sRGB", [x**k for k in range(9)], linear, linear**0.5 * np.where(x > 0.99999, 0.01, 1.0))
     x = grid(0, 9.1)
     fit_ratio("tanh", x, np.tanh(x), 4, 4)
 

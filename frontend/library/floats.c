@@ -41,7 +41,7 @@ lw_value lw_copysign(lw_builder *b, lw_value magnitude, lw_value sign)
 lw_value lw_fsign(lw_builder *b, lw_value x)
 {
     lw_value positive = lw_flt(b, lw_float(b, x->type, 0), x);
-    lw_value rest = lw_select(b, lw_below(b, x, 0), lw_float(b, x->type, -1), x);
+    lw_value rest = lw_select(b, lw_below(b, x, 0), lw_float(b, x->type, -1), lw_float(b, x->type, 0));
     return lw_select(b, positive, lw_float(b, x->type, 1), rest);
 }
 

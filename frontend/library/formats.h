@@ -16,17 +16,13 @@ unsigned lw_word_count(const lw_format_info *format);
 /* The type of its components in a shader: LW_F32, LW_I32 or LW_I64. */
 lw_type lw_texel_type(const lw_format_info *format);
 
-/* The value of a UNORM component that stands for one. */
-static inline uint32_t lw_largest_field(const lw_format_info *format, unsigned component)
-{
-    return (UINT32_C(1) << format->bits[component]) - 1;
-}
-
 /* Gives the components that the format has, and leaves the others alone. */
 void lw_decode_texel(lw_builder *b, const lw_format_info *format, const lw_value *words, lw_value texel[4]);
-/* The same for a UNORM format, without the division that lw_normalize makes. */
+/* The same for a UNORM or SRGB format that is about to be filtered: each component is yet to be divided by
+ * lw_unscaled_one. */
 void lw_decode_unscaled(lw_builder *b, const lw_format_info *format, const lw_value *words,
                         lw_value texel[4]);
+uint32_t lw_unscaled_one(const lw_format_info *format, unsigned component);
 void lw_encode_texel(lw_builder *b, const lw_format_info *format, const lw_value texel[4], lw_value *words);
 
 /* One, as a component of that type. */

@@ -54,11 +54,8 @@ static lw_value power_of_two(lw_builder *b, lw_value exponent)
 
 static lw_value srgb_to_linear(lw_builder *b, lw_value x)
 {
-    /* y^2.4 is y^2 times the 0.8th power of y's root, which a short polynomial follows well. */
-    lw_value y = lw_fma(b, lw_plus(b, x, -1), lw_f32(b, 1 / 1.055), lw_f32(b, 1));
-    lw_value power = LW_POLYNOMIAL(b, lw_plus(b, lw_fsqrt(b, y), -1), 1, 0.7998203F, -0.08411391F,
-                                   0.0006664967F, -0.12472281F, -0.16196766F, -0.12136485F);
-    lw_value curve = lw_fmul(b, lw_fmul(b, y, y), power);
+    lw_value curve = LW_POLYNOMIAL(b, x, 0.00084493676F, 0.03571194F, 0.47925925F, 0.904905F, -1.0215433F,
+                                   1.267387F, -1.1031381F, 0.5587975F, -0.12222434F);
     lw_value line = lw_times(b, x, 1 / 12.92);
     return lw_select(b, lw_below(b, x, 0.04045), line, curve);
 }
@@ -131,10 +128,18 @@ void lw_decode_texel(lw_builder *b, const lw_format_info *format, const lw_value
         texel[c] = decode_component(b, format, words, c);
 }
 
+uint32_t lw_unscaled_one(const lw_format_info *format, unsigned component)
+{
+    return format->numeric == LW_SRGB && component < 3 ? 1 : (UINT32_C(1) << format->bits[component]) - 1;
+}
+
 void lw_decode_unscaled(lw_builder *b, const lw_format_info *format, const lw_value *words, lw_value texel[4])
 {
-    for (unsigned c = 0; c < format->channels; c++)
+    for (unsigned c = 0; c < format->channels; c++) {
         texel[c] = lw_convert(b, LW_OP_stof, LW_F32, field_of(b, format, words, c));
+        if (format->numeric == LW_SRGB && c < 3)
+            texel[c] = srgb_to_linear(b, lw_times(b, texel[c], 1.0 / UINT8_MAX));
+    }
 }
 
 static lw_value narrow_to_half(lw_builder *b, lw_value x, lw_rounding rounding)

@@ -82,7 +82,7 @@ static wide inverse_entry(const wide *m, int size)
     ROW("floor(x)", floorl(x))                                                                               \
     ROW("ceil(x)", ceill(x))                                                                                 \
     ROW("abs(x)", fabsl(x))                                                                                  \
-    ROW("sign(x)", isnan(x) ? x : (x > 0) - (x < 0))                                                         \
+    ROW("sign(x)", (x > 0) - (x < 0))                                                                        \
     ROW("fract(x)", type->digits > 24 ? (double)x - floor((double)x) : x - floorl(x))                        \
     ROW("modf(x, whole)", fraction_of(x))                                                                    \
     ROW("(modf(x, whole), whole)", truncl(x))                                                                \

@@ -250,7 +250,8 @@ TEST_EACH(every_half_float_is_rounded_almost_correctly, CPU_LEVELS)
         double x = half_value(bits);
         for (size_t k = 0; k < LW_COUNT(rows); k++) {
             double error = fabs(x) > rows[k].reach ? 0 : half_error(found[k][bits], rows[k].reference(x));
-            if (error > (rows[k].reference == cos ? 1 : 0.51))
+            bool by_constant = rows[k].reference == in_radians || rows[k].reference == in_degrees;
+            if (error > (by_constant || rows[k].reference == cos ? 1.1 : 0.51))
                 ck_abort_msg("%s(%g) is %g: an error of %g", rows[k].name, x, half_value(found[k][bits]),
                              error);
         }

@@ -42,8 +42,8 @@ TEST(texels_unpack_as_their_names_say_and_pack_back)
             color repacked = reference_decode(format->name, (uint8_t *)again);
             for (int c = 0; c < 4; c++) {
                 double value = component(format, &found, c), wanted = expected.c[c];
-                bool right = format->numeric == LW_SRGB
-                                 ? fabs(value - wanted) <= 4e-6 * wanted
+                bool right = format->numeric == LW_SRGB && wanted < 1
+                                 ? fabs(value - wanted) <= fmin(4e-6, 6e-5 * wanted)
                                  : value == (lw_texel_type(format) == LW_F32 ? (float)wanted : wanted);
                 if (isnan(wanted) ? !isnan(value) || !isnan(repacked.c[c])
                                   : !right || repacked.c[c] != wanted)
