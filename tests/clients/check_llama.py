@@ -19,7 +19,7 @@ PROMPT = (
     "The lighthouse keeper climbed the stairs every evening, trimmed the wick, wound the clock, and wrote "
     "the weather in a book that nobody else had opened for a great many years."
 )
-ON_DEVICE = ["-ngl", "99", "-ot", "token_embd=Vulkan0"]
+ON_DEVICE = ["-ngl", "99", "-ot", "_embd=Vulkan0"]
 ON_CPU = ["-dev", "none", "-t", "1"]
 # A batch takes the matrix kernels, and single tokens the matrix-vector ones that generation uses.
 BATCHES = {"batch": [], "single tokens": ["-ub", "1"]}

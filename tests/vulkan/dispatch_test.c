@@ -1,6 +1,9 @@
 #include "tests/vulkan/harness.h"
 
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char append[] =
     "#version 450\n"
@@ -127,5 +130,79 @@ TEST(addresses_reach_buffers_and_imported_memory)
     vkCmdDispatch(commands, 1, 1, 1);
     gpu_run(commands);
     ck_assert_words(host, 0, 42, 0);
+    gpu_close();
+}
+
+enum { GROUPS = 64, SUBMISSIONS = 20 };
+
+static const char count_up[] = "#version 450\n"
+                               "layout(local_size_x = 64) in;"
+                               "layout(binding = 0) buffer Data { uint data[]; };"
+                               "void main() { data[gl_GlobalInvocationID.x]++; }";
+
+typedef struct submitter {
+    VkQueue queue;
+    VkCommandBuffer commands;
+    test_buffer data;
+    pthread_t thread;
+} submitter;
+
+static void *submit_many(void *argument)
+{
+    const submitter *self = argument;
+    for (int i = 0; i < SUBMISSIONS; i++) {
+        vkQueueSubmit(
+            self->queue, 1,
+            INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &self->commands),
+            VK_NULL_HANDLE);
+        vkQueueWaitIdle(self->queue);
+    }
+    return NULL;
+}
+
+TEST_EACH(every_queue_takes_work_from_its_own_thread_at_once, 2)
+{
+    setenv("LANEWISE_QUIRKS", _i ? "queue-thread" : "", true);
+    gpu_open_unvalidated(); /* the layers' locks would hide a race */
+    test_program program = gpu_program(count_up, gpu_storage_layout(1));
+    submitter submitters[QUEUES];
+    for (submitter *each = submitters; each < submitters + QUEUES; each++) {
+        *each = (submitter){
+            .queue = gpu.queues[each - submitters], .commands = gpu_begin(), .data = gpu_buffer(64 * GROUPS)};
+        gpu_bind_buffer(each->commands, program, each->data);
+        vkCmdDispatch(each->commands, GROUPS, 1, 1);
+        gpu_barrier(each->commands);
+        OK(vkEndCommandBuffer(each->commands));
+    }
+    for (submitter *each = submitters; each < submitters + QUEUES; each++)
+        ck_assert_int_eq(pthread_create(&each->thread, NULL, submit_many, each), 0);
+    for (submitter *each = submitters; each < submitters + QUEUES; each++) {
+        pthread_join(each->thread, NULL);
+        uint32_t right = 0;
+        for (uint32_t i = 0; i < 64 * GROUPS; i++)
+            right += each->data.words[i] == SUBMISSIONS;
+        ck_assert_uint_eq(right, 64 * GROUPS);
+    }
+    gpu_close();
+}
+
+TEST_EACH(the_checker_reports_on_an_unchanged_program_only_when_asked, 2)
+{
+    setenv("LANEWISE_CHECK", _i ? "1" : "0", true);
+    gpu_open();
+    VkCommandBuffer commands = gpu_begin();
+    test_buffer short_by_one = gpu_buffer(63);
+    gpu_bind_buffer(commands, gpu_program(count_up, gpu_storage_layout(1)), short_by_one);
+    vkCmdDispatch(commands, 1, 1, 1);
+    FILE *captured = tmpfile();
+    int original = dup(STDERR_FILENO);
+    dup2(fileno(captured), STDERR_FILENO);
+    gpu_run(commands);
+    dup2(original, STDERR_FILENO);
+    char report[4096] = "";
+    ck_assert_int_eq(pread(fileno(captured), report, sizeof report - 1, 0) > 0, _i);
+    ck_assert_msg(!_i || strstr(report, "out of bounds: 4-byte store at offset 252"), "%s", report);
+    ck_assert_uint_eq(short_by_one.words[62], 1);
+    fclose(captured);
     gpu_close();
 }

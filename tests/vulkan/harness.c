@@ -51,15 +51,16 @@ static void create_device(void)
     features = INFO(VkPhysicalDeviceVulkan12Features, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = features);
     features = INFO(VkPhysicalDeviceFeatures2, PHYSICAL_DEVICE_FEATURES_2, .pNext = features);
     vkGetPhysicalDeviceFeatures2(gpu.physical, features);
-    const VkDeviceQueueCreateInfo *queues = INFO(VkDeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO,
-                                                 .queueCount = 2, .pQueuePriorities = (float[]){1, 1});
+    const VkDeviceQueueCreateInfo *queues =
+        INFO(VkDeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO, .queueCount = QUEUES,
+             .pQueuePriorities = (float[QUEUES]){0});
     OK(vkCreateDevice(gpu.physical,
                       INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = features,
                            .queueCreateInfoCount = 1, .pQueueCreateInfos = queues,
                            .enabledExtensionCount = COUNT(extensions), .ppEnabledExtensionNames = extensions),
                       NULL, &gpu.device));
-    vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
-    vkGetDeviceQueue(gpu.device, 0, 1, &gpu.second_queue);
+    for (uint32_t i = 0; i < QUEUES; i++)
+        vkGetDeviceQueue(gpu.device, 0, i, &gpu.queues[i]);
 }
 
 static void create_pools(void)
@@ -287,8 +288,8 @@ void gpu_to_general(VkCommandBuffer commands, VkImage image)
 VkResult gpu_submit(VkCommandBuffer commands, VkFence fence)
 {
     return vkQueueSubmit(
-        gpu.queue, 1, INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands),
-        fence);
+        gpu.queues[0], 1,
+        INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands), fence);
 }
 
 void gpu_run(VkCommandBuffer commands)
@@ -296,5 +297,5 @@ void gpu_run(VkCommandBuffer commands)
     gpu_barrier(commands);
     ck_assert_msg(vkEndCommandBuffer(commands) == VK_SUCCESS, "%s", gpu.message);
     ck_assert_msg(gpu_submit(commands, VK_NULL_HANDLE) == VK_SUCCESS, "%s", gpu.message);
-    OK(vkQueueWaitIdle(gpu.queue));
+    OK(vkQueueWaitIdle(gpu.queues[0]));
 }

@@ -20,11 +20,13 @@
 #define BINDING(number, TYPE, count)                                                                         \
     {number, VK_DESCRIPTOR_TYPE_##TYPE, count, VK_SHADER_STAGE_COMPUTE_BIT, NULL}
 
+enum { QUEUES = 8 };
+
 typedef struct test_gpu {
     VkInstance instance;
     VkPhysicalDevice physical;
     VkDevice device;
-    VkQueue queue, second_queue;
+    VkQueue queues[QUEUES];
     VkCommandPool command_pool;
     VkDescriptorPool descriptor_pool;
     char message[4096]; /* the driver's last */

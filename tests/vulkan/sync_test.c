@@ -56,7 +56,7 @@ TEST(ready_work_is_done_when_submit_returns)
     ck_assert_uint_eq(buffer.words[1], 9);
     OK(vkResetFences(gpu.device, 1, &fence));
     ck_assert_int_eq(vkGetFenceStatus(gpu.device, fence), VK_NOT_READY);
-    OK(vkQueueSubmit(gpu.queue, 0, NULL, fence));
+    OK(vkQueueSubmit(gpu.queues[0], 0, NULL, fence));
     OK(vkGetFenceStatus(gpu.device, fence));
     gpu_close();
 }
@@ -67,9 +67,9 @@ TEST(a_wait_before_its_signal_holds_back_all_later_work_of_its_queue)
     test_buffer buffer = gpu_buffer(4);
     VkSemaphore gate = timeline();
     VkFence fences[] = {MAKE(Fence, FENCE), MAKE(Fence, FENCE, .flags = VK_FENCE_CREATE_SIGNALED_BIT)};
-    submit(gpu.queue, (point){gate, 5}, pass_on(buffer, 2), (point){gate, 6}, VK_NULL_HANDLE);
+    submit(gpu.queues[0], (point){gate, 5}, pass_on(buffer, 2), (point){gate, 6}, VK_NULL_HANDLE);
     OK(gpu_submit(pass_on(buffer, 3), fences[0]));
-    submit(gpu.second_queue, (point){gate, 1}, pass_on(buffer, 1), (point){gate, 5}, VK_NULL_HANDLE);
+    submit(gpu.queues[1], (point){gate, 1}, pass_on(buffer, 1), (point){gate, 5}, VK_NULL_HANDLE);
     ck_assert_int_eq(vkWaitForFences(gpu.device, 2, fences, true, MOMENT), VK_TIMEOUT);
     OK(vkWaitForFences(gpu.device, 2, fences, false, 0));
     const VkSemaphoreWaitInfo *end = INFO(VkSemaphoreWaitInfo, SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
@@ -93,8 +93,8 @@ TEST(a_binary_semaphore_orders_two_queues_each_time_it_is_used)
     VkSemaphore turns[] = {MAKE(Semaphore, SEMAPHORE), MAKE(Semaphore, SEMAPHORE)};
     buffer.words[0] = 9;
     for (uint32_t i = 0; i < STEPS; i++)
-        submit(i % 2 ? gpu.queue : gpu.second_queue, (point){i ? turns[i % 2] : VK_NULL_HANDLE, 0},
-               pass_on(buffer, i + 1), (point){turns[1 - i % 2], 0}, VK_NULL_HANDLE);
+        submit(gpu.queues[i % 2], (point){i ? turns[i % 2] : VK_NULL_HANDLE, 0}, pass_on(buffer, i + 1),
+               (point){turns[1 - i % 2], 0}, VK_NULL_HANDLE);
     OK(vkDeviceWaitIdle(gpu.device));
     ck_assert_uint_eq(buffer.words[STEPS], 9);
     gpu_close();
