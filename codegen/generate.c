@@ -28,6 +28,11 @@ static lw_func *tune(lw_plan *plan, lw_func *fn)
     fn = lw_tidy(request, lw_run_pass(request, fn, lw_use_ranges));
     if (plan->schedule == LW_SCHEDULE_FUSED && plan->gang_count > 1 && lw_pass_enabled(request, "spread"))
         fn = lw_spread_gangs(plan, fn);
+    if (lw_pass_enabled(request, "interior")) {
+        fn = lw_version_interior(plan, fn);
+        lw_finish_stage(request, fn, "interior");
+        fn = lw_run_pass(request, lw_run_pass(request, fn, lw_simplify_branches), lw_remove_dead);
+    }
     if (lw_pass_enabled(request, "merge")) {
         lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
         fn = lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));

@@ -130,34 +130,29 @@ static unsigned power_of_two_from(unsigned value)
     return value <= 1 ? 1 : 2U << (31 - __builtin_clz(value - 1));
 }
 
-/* More vectors in a gang hide the latency of a loop and spread the scalar work, until registers run out.
- * Each of them also adds to the compile time. */
-static unsigned choose_vectors(const survey *s, unsigned registers)
+/* More vectors in a gang hide a loop's latency and spread the scalar work. That outweighs spilling registers
+ * while the spills stay in the first-level cache, but each vector adds to the compile time. */
+static unsigned choose_vectors(const survey *s, unsigned lanes)
 {
-    if (s->size > 1500)
-        return 1;
-    if (s->carried == 0)
-        return s->size > 400 ? 1 : s->size > 100 ? 2 : 4;
-    if (s->size <= 160 && 4 * (s->carried + 1) <= registers)
+    unsigned scale = lanes < 16 ? 3 : 1;
+    if (s->size <= 150 * scale && s->carried <= 7 * scale)
         return 4;
-    return 2 * s->carried <= registers ? 2 : 1;
+    return s->size <= 1500 && s->carried <= 24 * scale ? 2 : 1;
 }
 
 lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
 {
-    static const struct {
-        unsigned lanes, registers;
-    } isas[] = {[LW_ISA_X86_64_V2] = {4, 16}, [LW_ISA_X86_64_V3] = {8, 16}, [LW_ISA_X86_64_V4] = {16, 32}, [LW_ISA_AARCH64] = {4, 32}};
+    static const unsigned isa_lanes[] = {[LW_ISA_X86_64_V2] = 4, [LW_ISA_X86_64_V3] = 8, [LW_ISA_X86_64_V4] = 16, [LW_ISA_AARCH64] = 4};
     const lw_kernel_params *params = request->params;
     const uint32_t *size = fn->group_size;
-    unsigned lanes = isas[request->target.isa].lanes, rows = size[1] * size[2], total = size[0] * rows;
+    unsigned lanes = isa_lanes[request->target.isa], rows = size[1] * size[2], total = size[0] * rows;
     survey s = take_survey(fn);
 
     lw_plan plan = {.request = request, .polls = s.polls, .open_ended = s.open_ended};
     plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups && (size[0] >= 4 || total < lanes || s.texels);
     plan.rows_inside = s.loads_in_loops;
     unsigned padded_row = power_of_two_from(size[0]);
-    plan.width = params->plain ? lanes : lanes * choose_vectors(&s, isas[request->target.isa].registers);
+    plan.width = params->plain ? lanes : lanes * choose_vectors(&s, lanes);
     if (!plan.along_x)
         plan.width = LW_MIN(plan.width, LW_MAX(power_of_two_from(padded_row * rows), LW_MIN_SUBGROUP_SIZE));
     if (fn->uses_subgroups)

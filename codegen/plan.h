@@ -35,4 +35,8 @@ lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn);
 /* Unrolls loops over gangs where the code stays small, and then sets `side_by_side`. */
 lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn);
 
+
+
+lw_func *lw_version_interior(const lw_plan *plan, lw_func *fn);
+
 #endif

@@ -26,6 +26,21 @@ void lw_meet_classes(unsigned width, uint8_t *leader, const uint8_t *other)
     lw_split_classes(width, leader, keys);
 }
 
+lw_ends lw_find_ends(unsigned width, lw_type type, const lw_shape *shape, unsigned leader)
+{
+    lw_ends found = {leader, leader, 0};
+    for (unsigned lane = leader; lane < width; lane++) {
+        if (shape->leader[lane] != leader)
+            continue;
+        if (lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[found.low]) < 0)
+            found.low = lane;
+        if (lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[found.high]) > 0)
+            found.high = lane;
+    }
+    found.spread = ((uint64_t)shape->delta[found.high] - (uint64_t)shape->delta[found.low]) & lw_ones(type);
+    return found;
+}
+
 static unsigned zeros(uint64_t value)
 {
     return value ? (unsigned)__builtin_ctzll(value) : LW_KNOWN;

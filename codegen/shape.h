@@ -30,6 +30,14 @@ void lw_split_classes(unsigned width, uint8_t *leader, const int64_t *keys);
 /* Splits them where the classes of `other` differ. */
 void lw_meet_classes(unsigned width, uint8_t *leader, const uint8_t *other);
 
+/* The lanes of a class with its least and its greatest delta. */
+typedef struct lw_ends {
+    unsigned low, high;
+    uint64_t spread;
+} lw_ends;
+
+lw_ends lw_find_ends(unsigned width, lw_type type, const lw_shape *shape, unsigned leader);
+
 /* Completes a shape from its leaders, deltas and alignment. False if that leaves it varying. */
 bool lw_finish_shape(unsigned width, lw_type type, lw_shape *shape);
 /* The shape of a value that is either `a` or `b` in all lanes at once. */

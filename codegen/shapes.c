@@ -107,6 +107,8 @@ static const lw_shape *pure_shape(analysis *a, const lw_instr *in)
         all_uniform &= lw_is_uniform_shape(args[i]);
     }
     lw_shape shape = {.align = LW_KNOWN};
+    if (in->op == LW_OP_pick)
+        return uniform(a, 0);
     if (a->certain && (!in->arg_count || in->op == LW_OP_peek))
         return a->certain->values[in->id];
     if (in->op == LW_OP_lane && a->mode == LW_SHAPES_GANG) {

@@ -89,32 +89,48 @@ static bool is_short_gang_loop(const lw_plan *plan, const lw_instr *in)
     return true;
 }
 
-lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn)
+static bool has_gather(const lw_shapes *shapes, const lw_instr *loop)
 {
-    lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
-    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), attempt = 0, before = weigh(plan, &shapes, fn->body);
+    lw_walk (in, loop)
+        if (lw_is_memory(in) && !shapes->values[in->args[LW_ARG_OFFSET]->id])
+            return true;
+    return false;
+}
+
+/* How much folds away is only known by trying. Returns NULL if the code grows too much. */
+static lw_func *attempt(const lw_plan *plan, lw_func *fn, const lw_shapes *shapes, bool only_gathers)
+{
+    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), total = 0;
     lw_walk (in, fn->body) {
-        unsigned weight = is_short_gang_loop(plan, in) ? weigh(plan, &shapes, in) * plan->gang_count : 0;
-        if (weight && weight <= LARGEST_LOOP) {
+        unsigned weight = is_short_gang_loop(plan, in) ? weigh(plan, shapes, in) * plan->gang_count : 0;
+        if (weight && (only_gathers ? weight <= 3 * LARGEST_LOOP && has_gather(shapes, in) : weight <= LARGEST_LOOP)) {
             trips[in->id] = plan->gang_count + 1;
-            attempt += weight;
+            total += weight;
         }
     }
-    if (!attempt || attempt > LARGEST_ATTEMPT)
-        return fn;
-
-    /* How much folds away is only known by trying. */
+    if (!total || total > LARGEST_ATTEMPT)
+        return NULL;
     lw_request quiet = *plan->request;
     lw_kernel_params params = *quiet.params;
     params.on_dump = NULL;
     quiet.params = &params;
     lw_func *spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, lw_unroll_loops(fn, trips))));
-    shapes = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
-    spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, slots_to_variables(plan, spread, &shapes))));
-    shapes = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
-    if (weigh(plan, &shapes, spread->body) > before + LARGEST_GROWTH)
-        return fn;
-    plan->side_by_side = true;
-    lw_finish_stage(plan->request, spread, "spread");
-    return spread;
+    lw_shapes after = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
+    spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, slots_to_variables(plan, spread, &after))));
+    after = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
+    unsigned growth = plan->vector_lanes < 16 ? LARGEST_GROWTH * 3 / 2 : LARGEST_GROWTH;
+    return weigh(plan, &after, spread->body) <= weigh(plan, shapes, fn->body) + growth ? spread : NULL;
+}
+
+lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn)
+{
+    lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
+    lw_func *spread = attempt(plan, fn, &shapes, false);
+    plan->side_by_side = spread != NULL;
+    /* Known ids turn divisions of them into constants, and with that gathers into rows. */
+    if (!spread)
+        spread = attempt(plan, fn, &shapes, true);
+    if (spread)
+        lw_finish_stage(plan->request, spread, "spread");
+    return spread ? spread : fn;
 }

@@ -267,6 +267,13 @@ lw_ref lw_indexed_pointer(lw_emitter *e, const lw_lane_offsets *offsets, lw_ref 
     return LLVMBuildGEP2(e->ir, LLVMIntTypeInContext(e->context, 8 * offsets->scale), base, &index, 1, "");
 }
 
+lw_ref lw_all_inside(lw_emitter *e, const lw_lane_offsets *offsets, lw_vectors mask)
+{
+    if (!offsets->inside || !mask)
+        return lw_all(e, offsets->inside);
+    return LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, mask, offsets->inside, true)), "");
+}
+
 void lw_report_stray(lw_emitter *e, const lw_address *a, lw_ref strayed)
 {
     if (a->in->access.flags & LW_ACCESS_QUIET)

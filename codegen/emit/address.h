@@ -56,6 +56,8 @@ typedef struct lw_lane_offsets {
 lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_t bytes, bool all_lanes);
 /* For a scalar or a vector of indices. */
 lw_ref lw_indexed_pointer(lw_emitter *e, const lw_lane_offsets *offsets, lw_ref index, uint64_t plus);
+/* Whether the lanes of `mask` are; NULL if that is certain. */
+lw_ref lw_all_inside(lw_emitter *e, const lw_lane_offsets *offsets, lw_vectors mask);
 /* The active lanes that are inside. Reports the others. */
 lw_vectors lw_keep_inside(lw_emitter *e, const lw_address *a, lw_vectors inside);
 void lw_report_stray(lw_emitter *e, const lw_address *a, lw_ref strayed);

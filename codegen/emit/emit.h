@@ -141,6 +141,9 @@ lw_ref lw_guess_holds(lw_emitter *e, const lw_instr *value);
 /* Whether that test, and the value's lanes, follow from its operands' lanes. */
 bool lw_guess_is_scalar(const lw_emitter *e, const lw_instr *value);
 
+/* The operand that it equals if the guess holds, or NULL. */
+const lw_instr *lw_guess_passes(const lw_emitter *e, const lw_instr *value);
+
 /* masks.c. Without mask registers a bool vector has i32 lanes, as LLVM would repack i1 lanes in each block. */
 LLVMTypeRef lw_part_type(lw_emitter *e, lw_type type);
 lw_ref lw_to_i1(lw_emitter *e, lw_ref bools);

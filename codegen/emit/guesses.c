@@ -2,12 +2,6 @@
  * operation with a uniform operand, the ends of each class decide that in scalar code. */
 #include "codegen/emit/emit.h"
 
-/* The lanes of a class with its least and its greatest delta. */
-typedef struct ends {
-    unsigned low, high;
-    uint64_t spread;
-} ends;
-
 static const lw_shape *guess_of(const lw_emitter *e, const lw_instr *value)
 {
     return e->guesses.values[value->id];
@@ -21,19 +15,12 @@ bool lw_guess_is_scalar(const lw_emitter *e, const lw_instr *value)
            (value->arg_count == 2 && (guess_of(e, value->args[0])->uniform || guess_of(e, value->args[1])->uniform));
 }
 
-static ends find_ends(const lw_emitter *e, lw_type type, const lw_shape *shape, unsigned leader)
+const lw_instr *lw_guess_passes(const lw_emitter *e, const lw_instr *value)
 {
-    ends found = {leader, leader, 0};
-    for (unsigned lane = leader; lane < e->width; lane++) {
-        if (shape->leader[lane] != leader)
-            continue;
-        if (lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[found.low]) < 0)
-            found.low = lane;
-        if (lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[found.high]) > 0)
-            found.high = lane;
-    }
-    found.spread = ((uint64_t)shape->delta[found.high] - (uint64_t)shape->delta[found.low]) & lw_ones(type);
-    return found;
+    bool clamps = value->op == LW_OP_umin || value->op == LW_OP_umax || value->op == LW_OP_smin || value->op == LW_OP_smax;
+    if (!clamps || !e->guesses.guessed[value->id] || !lw_guess_is_scalar(e, value))
+        return NULL;
+    return value->args[guess_of(e, value->args[0])->uniform];
 }
 
 static lw_ref has_no_bits(lw_emitter *e, lw_ref x, uint64_t bits)
@@ -50,7 +37,7 @@ static lw_ref within_period(lw_emitter *e, lw_ref low, lw_ref divisor, uint64_t 
 
 static lw_ref test_class(lw_emitter *e, const lw_instr *in, const lw_instr *x, const lw_instr *other, unsigned leader)
 {
-    ends at = find_ends(e, x->type, guess_of(e, x), leader);
+    lw_ends at = lw_find_ends(e->width, x->type, guess_of(e, x), leader);
     lw_ref low = lw_guessed_lane(e, x, at.low), high = lw_guessed_lane(e, x, at.high), y = lw_guessed_lane(e, other, 0);
     lw_ref natural = lw_icmp(e, LLVMIntULE, low, lw_int_like(low, (lw_ones(x->type) >> 1) - at.spread));
     lw_ref ascends = lw_icmp(e, LLVMIntULE, low, high);

@@ -389,7 +389,7 @@ static void gather(loader *l, loaded *out)
     lw_emitter *e = l->e;
 
     lw_remark(e, l->a.in, "a load at addresses that are not known to be related is a gather");
-    if (e->gathers_well && read_masked(l, false, out))
+    if (e->cold && read_masked(l, false, out))
         return;
     if (l->size < 4)
         use_words(l, 4);
@@ -397,7 +397,7 @@ static void gather(loader *l, loaded *out)
     unsigned elements = by_instruction ? l->count : power_of_two_from(l->count);
     lw_vectors needed = l->all_lanes ? NULL : e->mask;
     lw_lane_offsets offsets = lw_find_lane_offsets(e, &l->a, (uint64_t)elements * l->size, l->all_lanes);
-    lw_block slow = branch_unless(e, offsets.inside ? LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, needed, offsets.inside, true)), "") : NULL);
+    lw_block slow = branch_unless(e, lw_all_inside(e, &offsets, needed));
     for (unsigned p = 0; p < e->parts && by_instruction; p++)
         out->at[0][p] = lw_masked_read(e, lw_part_type(e, l->type), lw_indexed_pointer(e, &offsets, offsets.indices[p], 0), lw_to_i1(e, lw_mask_part(e, needed, p)));
     if (!by_instruction)

@@ -65,36 +65,58 @@ lw_ref lw_concatenate(lw_emitter *e, const lw_ref *pieces, unsigned count)
     return shuffle(e, low, high, indices, 2 * lw_lanes_of(low));
 }
 
+/* AVX2 shuffles well only within each half of a vector. So the halves are first dealt out such that the low
+ * ones hold the first lanes' structs, and the rounds then work on both halves alike. */
+static unsigned shuffled_lanes(const lw_emitter *e, lw_ref vector)
+{
+    return e->target->isa == LW_ISA_X86_64_V3 && lw_lanes_of(vector) == 8 ? 4 : lw_lanes_of(vector);
+}
+
+static void deal_halves(lw_emitter *e, lw_ref *vectors, unsigned count, bool back)
+{
+    lw_ref next[LW_MAX_COMPONENTS];
+    for (unsigned k = 0; k < count; k++) {
+        int indices[8];
+        for (unsigned i = 0; i < 8; i++) {
+            unsigned half = 2 * k + i / 4, from = back ? half % count * 2 + half / count : k + i / 4 * count;
+            indices[i] = (int)(4 * from + i % 4);
+        }
+        next[k] = lw_permute(e, vectors, indices, 8);
+    }
+    memcpy(vectors, next, count * sizeof(lw_ref));
+}
+
+static void shuffle_round(lw_emitter *e, lw_ref *vectors, unsigned count, bool interleaves)
+{
+    unsigned lanes = lw_lanes_of(vectors[0]), span = shuffled_lanes(e, vectors[0]);
+    lw_ref next[LW_MAX_COMPONENTS];
+    for (unsigned k = 0; k < count; k++) {
+        int indices[LW_MAX_LANES];
+        for (unsigned i = 0; i < lanes; i++) {
+            unsigned at = i % span, from = interleaves ? at / 2 + k % 2 * span / 2 + at % 2 * span : 2 * at + k / (count / 2);
+            indices[i] = (int)(i - at + from % span + from / span * lanes);
+        }
+        unsigned first = interleaves ? k / 2 : k % (count / 2) * 2;
+        next[k] = shuffle(e, vectors[first], vectors[first + (interleaves ? count / 2 : 1)], indices, lanes);
+    }
+    memcpy(vectors, next, count * sizeof(lw_ref));
+}
+
 /* Both take log2(count) rounds of `count` shuffles, and need a power of two. */
 void lw_deinterleave(lw_emitter *e, lw_ref *vectors, unsigned count)
 {
-    unsigned lanes = lw_lanes_of(vectors[0]);
-    for (unsigned round = 1; round < count; round *= 2) {
-        lw_ref next[LW_MAX_COMPONENTS];
-        for (unsigned k = 0; k < count; k++) {
-            int indices[LW_MAX_LANES];
-            size_t pair = k % (count / 2);
-            for (unsigned i = 0; i < lanes; i++)
-                indices[i] = (int)(2 * i + k / (count / 2));
-            next[k] = shuffle(e, vectors[2 * pair], vectors[2 * pair + 1], indices, lanes);
-        }
-        memcpy(vectors, next, count * sizeof(lw_ref));
-    }
+    if (shuffled_lanes(e, vectors[0]) < lw_lanes_of(vectors[0]))
+        deal_halves(e, vectors, count, false);
+    for (unsigned round = 1; round < count; round *= 2)
+        shuffle_round(e, vectors, count, false);
 }
 
 void lw_interleave(lw_emitter *e, lw_ref *vectors, unsigned count)
 {
-    unsigned lanes = lw_lanes_of(vectors[0]);
-    for (unsigned round = 1; round < count; round *= 2) {
-        lw_ref next[LW_MAX_COMPONENTS];
-        for (unsigned k = 0; k < count; k++) {
-            int indices[LW_MAX_LANES];
-            for (unsigned i = 0; i < lanes; i++)
-                indices[i] = (int)(i / 2 + k % 2 * lanes / 2 + i % 2 * lanes);
-            next[k] = shuffle(e, vectors[k / 2], vectors[k / 2 + count / 2], indices, lanes);
-        }
-        memcpy(vectors, next, count * sizeof(lw_ref));
-    }
+    for (unsigned round = 1; round < count; round *= 2)
+        shuffle_round(e, vectors, count, true);
+    if (shuffled_lanes(e, vectors[0]) < lw_lanes_of(vectors[0]))
+        deal_halves(e, vectors, count, true);
 }
 
 bool lw_can_look_up(const lw_emitter *e)

@@ -194,7 +194,7 @@ static void scatter(const storer *s)
     if (a->count > 1 && offsets.inside) {
         /* A lane that is not wholly in range may still have components that are. */
         lw_block slow = lw_new_block(e);
-        lw_expect(e, LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, e->mask, offsets.inside, true)), ""), slow);
+        lw_expect(e, lw_all_inside(e, &offsets, e->mask), slow);
         write_each_lane(s, &offsets, e->mask);
         rejoin(s, slow, false);
         return;

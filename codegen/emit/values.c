@@ -110,7 +110,9 @@ static lw_ref make_part(lw_emitter *e, const lw_instr *value, unsigned part)
     for (unsigned earlier = 0; shape && earlier < part; earlier++)
         if (!memcmp(shape->twin + (size_t)earlier * e->lanes, shape->twin + (size_t)part * e->lanes, e->lanes))
             return lw_part(e, value, earlier);
-    if (shape && (part_in_one_class(e, shape, part) || !lw_has(value, LW_PURE)))
+    /* A comparison of vectors is cheaper than a mask made of scalars. */
+    bool by_scalars = shape && (value->type == LW_BOOL ? shape->uniform : part_in_one_class(e, shape, part));
+    if (by_scalars || (shape && !lw_has(value, LW_PURE)))
         return from_leaders(e, value, shape, part, lw_lane);
     if (value->op == LW_OP_lane) {
         lw_shape lanes = {0};
@@ -171,6 +173,8 @@ static lw_ref from_vector(lw_emitter *e, const lw_instr *value, unsigned lane)
 
 static lw_ref from_operands(lw_emitter *e, const lw_instr *value, unsigned lane, lane_fn *lane_of)
 {
+    if (value->op == LW_OP_pick)
+        return lw_lane(e, value->args[0], (unsigned)value->imm);
     lw_ref args[3];
     for (unsigned i = 0; i < value->arg_count; i++)
         args[i] = lane_of(e, value->args[i], lane);
@@ -210,6 +214,9 @@ lw_ref lw_guessed_lane(lw_emitter *e, const lw_instr *value, unsigned lane)
     const lw_shape *shape = e->guesses.values[value->id];
     if (shape == lw_shape_of(e, value))
         return lw_lane(e, value, lane);
+    const lw_instr *unchanged = lw_guess_passes(e, value);
+    if (unchanged)
+        return lw_guessed_lane(e, unchanged, lane);
     return lane_in(e, value, lane, shape, &e->forms[value->id].guessed_lanes, lw_guess_is_scalar(e, value), lw_guessed_lane);
 }
 

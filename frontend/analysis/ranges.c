@@ -136,6 +136,14 @@ static lw_interval binary(lw_op op, lw_type type, lw_interval a, lw_interval b)
     }
 }
 
+/* `value` is the result plus `addend`, without wrapping. */
+static const lw_instr *strip_addend(const analysis *a, const lw_instr *value, int64_t *addend)
+{
+    bool adds = value->op == LW_OP_iadd && lw_is_const(value->args[1]) && lw_range_of(&a->out, value->args[0]).low >= 0;
+    *addend = adds ? lw_signed(value->type, value->args[1]->imm) : 0;
+    return adds && *addend >= 0 && (wide)lw_range_of(&a->out, value->args[0]).high + *addend <= whole(value->type).high ? value->args[0] : value;
+}
+
 static lw_interval transfer(const analysis *a, const lw_instr *in)
 {
     const uint32_t *size = a->fn->group_size;
@@ -156,6 +164,15 @@ static lw_interval transfer(const analysis *a, const lw_instr *in)
     case LW_OP_sext:
     case LW_OP_trunc:
         return fit(in->type, x.low, x.high);
+    case LW_OP_ult:
+    case LW_OP_slt: {
+        int64_t left, right;
+        const lw_instr *first = strip_addend(a, in->args[0], &left), *second = strip_addend(a, in->args[1], &right);
+        if (first != second)
+            return compare(in->op, x, lw_range_of(&a->out, in->args[1]));
+        bool less = (first == in->args[0] ? 0 : left) < (second == in->args[1] ? 0 : right);
+        return truth(less, !less);
+    }
     case LW_OP_select:
         return hull(lw_range_of(&a->out, in->args[1]), lw_range_of(&a->out, in->args[2]));
     default:

@@ -102,6 +102,7 @@ static bool evaluate_integer(const lw_instr *in, const uint64_t args[3], uint64_
         GIVES(slt, sa < sb);
         GIVES(sle, sa <= sb);
         GIVES(select, a ? b : args[2]);
+        GIVES(pick, a);
         GIVES(zext, a);
         GIVES(sext, sa);
         GIVES(trunc, a);

@@ -136,6 +136,7 @@ LW_OP(hook,        N, OWN,   NONE,   READS | WRITES | CONVERGENT | PER_LANE)
 
 /* Made by codegen's schedules, in place of the inputs and barriers above. */
 LW_OP(lane,        0, OWN,   I32,    PURE | PER_LANE)
+LW_OP(pick,        1, ANY,   CHOSEN, PURE | UNIFORM)   /* lane imm of a value that has a shape */
 LW_OP(argument,    0, OWN,   I32,    PURE)             /* imm: x, x_end, y or z of lw_entry_fn */
 LW_OP(spill,       2, OWN,   NONE,   WRITES)           /* gang, value: to its frame's slot imm, in all lanes */
 LW_OP(spill_masked, 2, OWN,  NONE,   WRITES)           /* in the active lanes */

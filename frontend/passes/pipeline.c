@@ -14,7 +14,7 @@ static const struct {
     {"ranges", lw_use_ranges},   {"loads", lw_reuse_loads},
     {"hoist", lw_hoist},         {"fuse", NULL},
     {"spread", NULL},        {"merge", NULL},
-    {"guess", NULL},
+    {"guess", NULL}, {"interior", NULL},
 };
 
 enum { MAX_ROUNDS = 8 };

@@ -58,7 +58,9 @@ static unsigned count_strides(const planner *p, const lw_instr *loop)
     lw_interval start = lw_range_of(&p->ranges, loop->args[counter->imm]), end = lw_range_of(&p->ranges, test->args[1]);
     if (step <= 0 || start.low < 0 || end.low < 0 || end.high + step > INT32_MAX)
         return 0;
-    int64_t strides = (LW_MAX(end.high - start.low, 0) + step - 1) / step;
+    const lw_instr *bound = test->args[1];
+    bool from_start = bound->op == LW_OP_iadd && bound->args[0] == loop->args[counter->imm] && lw_is_const(bound->args[1]);
+    int64_t strides = (LW_MAX(from_start ? lw_signed(LW_I32, bound->args[1]->imm) : end.high - start.low, 0) + step - 1) / step;
     return strides <= MOST_STRIDES ? (unsigned)strides + 1 : 0;
 }
 
