@@ -26,6 +26,8 @@ VkResult lwvk_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, ui
     return refuse(device, "a graphics pipeline", NO_GRAPHICS);
 }
 
+/* Some programs make render passes and framebuffers that they never use. These hold nothing: beginning one
+ * fails. */
 VkResult lwvk_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *info,
                                const VkAllocationCallbacks *allocator, VkRenderPass *out)
 {
@@ -35,15 +37,17 @@ VkResult lwvk_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *in
 VkResult lwvk_CreateRenderPass2(VkDevice device, const VkRenderPassCreateInfo2 *info,
                                 const VkAllocationCallbacks *allocator, VkRenderPass *out)
 {
-    *out = VK_NULL_HANDLE;
-    return refuse(device, "a render pass", NO_GRAPHICS);
+    *out = lwvk_object_create(lwvk_allocator(device, allocator), sizeof(lwvk_object),
+                              VK_OBJECT_TYPE_RENDER_PASS);
+    return *out ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 VkResult lwvk_CreateFramebuffer(VkDevice device, const VkFramebufferCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkFramebuffer *out)
 {
-    *out = VK_NULL_HANDLE;
-    return refuse(device, "a framebuffer", NO_GRAPHICS);
+    *out = lwvk_object_create(lwvk_allocator(device, allocator), sizeof(lwvk_object),
+                              VK_OBJECT_TYPE_FRAMEBUFFER);
+    return *out ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 VkResult lwvk_CreateSamplerYcbcrConversion(VkDevice device, const VkSamplerYcbcrConversionCreateInfo *info,
@@ -56,11 +60,15 @@ VkResult lwvk_CreateSamplerYcbcrConversion(VkDevice device, const VkSamplerYcbcr
 
 void lwvk_DestroyRenderPass(VkDevice device, VkRenderPass pass, const VkAllocationCallbacks *allocator)
 {
+    lwvk_object_destroy(lwvk_allocator(device, allocator), pass);
 }
+
 void lwvk_DestroyFramebuffer(VkDevice device, VkFramebuffer framebuffer,
                              const VkAllocationCallbacks *allocator)
 {
+    lwvk_object_destroy(lwvk_allocator(device, allocator), framebuffer);
 }
+
 void lwvk_DestroySamplerYcbcrConversion(VkDevice device, VkSamplerYcbcrConversion conversion,
                                         const VkAllocationCallbacks *allocator)
 {

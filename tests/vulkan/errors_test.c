@@ -77,6 +77,11 @@ TEST(graphics_is_refused)
     ck_assert_ptr_null(pipeline);
     ck_assert_message("cannot create a graphics pipeline: this device runs compute shaders only");
     VkCommandBuffer commands = gpu_begin();
+    VkRenderPass pass = MAKE(RenderPass, RENDER_PASS);
+    vkCmdBeginRenderPass(commands,
+                         INFO(VkRenderPassBeginInfo, RENDER_PASS_BEGIN_INFO, .renderPass = pass,
+                              .framebuffer = MAKE(Framebuffer, FRAMEBUFFER, .renderPass = pass)),
+                         VK_SUBPASS_CONTENTS_INLINE);
     vkCmdDraw(commands, 3, 1, 0, 0);
     ck_assert_int_eq(vkEndCommandBuffer(commands), VK_ERROR_UNKNOWN);
     ck_assert_message("graphics command");
