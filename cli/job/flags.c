@@ -189,8 +189,11 @@ static cli_status set_push(builder *self, const char *text)
 {
     cli_pool *pool = self->job->pool;
     const lw_layout *layout = self->pipeline->reflection->push;
-    if (!layout)
-        return CLI_REFUSE("the shader has no push constants");
+    if (!layout) {
+        /* No error, since compilers drop a block that is declared and never used. */
+        fputs("lanewise: the shader uses no push constants, so --push has no effect\n", stderr);
+        return CLI_OK;
+    }
     self->pipeline->push = cli_job_add_resource(self->job, "push constants");
     cli_array *array = &self->pipeline->push->array;
     uint64_t bits;

@@ -72,6 +72,10 @@ class RunTest(ProgramTest):
             [-1, 4, 6, 7, 0.5],
         )
 
+    def test_push_values_for_an_unused_block_are_no_error(self) -> None:
+        self.write("unused.comp", glsl("layout(push_constant) uniform P { uint n; };", ""))
+        self.output("run unused.comp --push 5")
+
     def test_mixed_members_are_printed_by_name(self) -> None:
         self.write(
             "mixed.comp",
