@@ -31,7 +31,7 @@ typedef struct versioner {
     LW_LIST(test) tests;
     mark *marks; /* by id */
     unsigned plan, plans, total;
-    unsigned gain, worth; /* instructions settled, and how many others each makes it worth compiling twice */
+    unsigned worth; /* how many instructions each test makes it worth compiling twice */
     bool common;
 } versioner;
 
@@ -140,7 +140,7 @@ static unsigned plan_loop(versioner *v, const lw_instr *loop)
                 picks |= lw_is_memory(inner) && inner->access.space == LW_SPACE_SHARED;
         if (!picks)
             settle(v, in);
-        v->gain += settled(v, in) != NULL;
+        
     }
     return v->tests.count && v->total + size <= LARGEST_TOTAL ? size : 0;
 }
@@ -267,7 +267,7 @@ static void visit_loop(lw_rewriter *rw, const lw_instr *loop)
     *v = (versioner){.shapes = v->shapes, .arena = v->arena, .marks = v->marks, .plans = v->plans, .worth = v->worth, .total = v->total};
     unsigned size = plan_loop(v, loop);
     bool peeled = size && peels(v, loop) && !holds_loop(loop);
-    bool chooses = size && size <= v->gain * v->worth && !outer.common && !v->shapes->divergent[loop->id];
+    bool chooses = size && size <= v->tests.count * v->worth && !outer.common && !v->shapes->divergent[loop->id];
     if (peeled)
         peel(rw, loop);
     else if (chooses)

@@ -98,7 +98,7 @@ static survey take_survey(const lw_func *fn)
         s.shared |= lw_is_memory(in) && in->access.space == LW_SPACE_SHARED;
         s.texels |= lw_is_memory(in) && in->args[LW_ARG_LIMIT]->op == LW_OP_select;
         if (lw_is_memory(in))
-            s.size += 3 + 2 * lw_components(in);
+            s.size += 2 + 4 * lw_components(in);
         else if (in->type != LW_VOID)
             s.size += !lw_is_uniform(&shapes, in) && in->type != LW_I64;
         if (in->op != LW_OP_loop)

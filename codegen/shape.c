@@ -10,8 +10,11 @@ void lw_split_classes(unsigned width, uint8_t *leader, const int64_t *keys)
 {
     uint8_t before[LW_MAX_LANES];
     memcpy(before, leader, width);
+    int64_t highest = INT64_MIN;
     for (unsigned lane = 0; lane < width; lane++) {
-        unsigned first = before[lane];
+        /* Keys mostly ascend, and a new highest needs no search. */
+        unsigned first = keys[lane] > highest ? lane : before[lane];
+        highest = LW_MAX(highest, keys[lane]);
         while (before[first] != before[lane] || keys[first] != keys[lane])
             first++;
         leader[lane] = (uint8_t)first;

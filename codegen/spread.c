@@ -103,7 +103,7 @@ static lw_func *attempt(const lw_plan *plan, lw_func *fn, const lw_shapes *shape
     unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), total = 0;
     lw_walk (in, fn->body) {
         unsigned weight = is_short_gang_loop(plan, in) ? weigh(plan, shapes, in) * plan->gang_count : 0;
-        if (weight && (only_gathers ? weight <= 3 * LARGEST_LOOP && has_gather(shapes, in) : weight <= LARGEST_LOOP)) {
+        if (weight && (only_gathers ? has_gather(shapes, in) : weight <= LARGEST_LOOP)) {
             trips[in->id] = plan->gang_count + 1;
             total += weight;
         }

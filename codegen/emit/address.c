@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NEAR = 1 << 24, LARGEST_SCALE = 1 << 20 };
+enum { NEAR = 1 << 24, LARGEST_SCALE = 1 << 20, SMALL_KERNEL = 1500 };
 
 static bool is_natural(const lw_emitter *e, const lw_instr *value, unsigned depth)
 {
@@ -143,10 +143,11 @@ int64_t lw_misalignment(const lw_emitter *e, const lw_address *a, unsigned lane)
     return known ? shape->delta[lane] & (bytes - 1) : -1;
 }
 
-/* It mostly depends on the limit alone, and is then computed beside that, outside any loop. */
+/* It mostly depends on the limit alone, and is then computed beside that, outside any loop.
+ * In a large kernel, so many long-lived values would make LLVM's time quadratic. */
 lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step)
 {
-    lw_block here = LLVMIsConstant(from) ? lw_enter_definition(e, a->extent) : lw_current_block(e);
+    lw_block here = LLVMIsConstant(from) && e->fn->id_count <= SMALL_KERNEL ? lw_enter_definition(e, a->extent) : lw_current_block(e);
     lw_ref left = a->limit;
     if (LLVMIsAConstantInt(from) && LLVMConstIntGetZExtValue(from) < INT64_MAX)
         bytes += LLVMConstIntGetZExtValue(from);
@@ -325,11 +326,12 @@ static lw_slow_addressing choose_addressing(const lw_emitter *e, const lw_addres
     return a->one_region && !a->gate ? LW_SLOW_OFFSETS : LW_SLOW_POINTERS;
 }
 
-lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, bool one_lane)
+lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, lw_which_lanes which)
 {
     const lw_instr *in = a->in;
+    bool one_lane = which == LW_ONE_LANE;
     lw_slow_addressing addressing = choose_addressing(e, a, one_lane);
-    bool store = in->op == LW_OP_store, all_lanes = !store && lw_shape_of(e, in->results[0]);
+    bool store = in->op == LW_OP_store, all_lanes = which == LW_ALL_LANES;
     lw_slow_form form = {{.lanes = (uint8_t)(one_lane ? 1 : e->width), .size = (uint8_t)a->size, .components = (uint8_t)a->count}};
     form.flags = (uint8_t)(addressing | (store ? LW_SLOW_STORE : 0) | (all_lanes ? LW_SLOW_ALL_LANES : 0) |
                            (in->access.flags & LW_ACCESS_QUIET ? LW_SLOW_QUIET : 0) | (in->imm ? LW_SLOW_WRAPS : 0));

@@ -62,9 +62,11 @@ lw_ref lw_all_inside(lw_emitter *e, const lw_lane_offsets *offsets, lw_vectors m
 lw_vectors lw_keep_inside(lw_emitter *e, const lw_address *a, lw_vectors inside);
 void lw_report_stray(lw_emitter *e, const lw_address *a, lw_ref strayed);
 
-/* Calls lw_slow_access. For a load, returns where the rows of components are; `one_lane` makes them one
- * value long. */
-lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, bool one_lane);
+typedef enum lw_which_lanes { LW_ACTIVE_LANES, LW_ALL_LANES, LW_ONE_LANE } lw_which_lanes;
+
+/* Calls lw_slow_access. For a load, returns where the rows of components are; for one lane they are one value
+ * long. */
+lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, lw_which_lanes which);
 
 /* Orders an atomic or volatile access with those before it, or after it. */
 void lw_order_access(lw_emitter *e, const lw_instr *in, bool after);

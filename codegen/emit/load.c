@@ -170,7 +170,7 @@ static void read_slowly(const loader *l, loaded *out)
             out->at[0][p] = LLVMConstNull(lw_llvm_type(e, a->type, 0));
         return;
     }
-    lw_ref rows = lw_access_slowly(e, a, one_lane);
+    lw_ref rows = lw_access_slowly(e, a, one_lane ? LW_ONE_LANE : l->all_lanes ? LW_ALL_LANES : LW_ACTIVE_LANES);
     for (unsigned j = 0; j < a->count; j++) {
         for (unsigned p = 0; p < e->parts; p++) {
             uint64_t element = one_lane ? j : j * e->width + p * e->lanes;
@@ -247,6 +247,36 @@ static lw_block branch_unless(lw_emitter *e, lw_ref fast)
     return slow;
 }
 
+static bool is_one_run(const loader *l, bool consecutive)
+{
+    const lw_address *a = &l->a;
+    if (a->guessed || a->gate || a->classes != 1 || a->anchor[0] != 0)
+        return false;
+    for (unsigned lane = 0; lane < l->e->width && consecutive; lane++)
+        consecutive = a->delta[lane] == (int64_t)lane * a->size;
+    return consecutive || (l->scalars && !a->term_count);
+}
+
+/* The slow path makes a checked copy of the run, and both paths then load from one pointer. Those loads can wait
+ * until their values are needed, where values from two paths would all be in registers at once. */
+static lw_ref copy_if_stray(const loader *l, lw_ref pointer, lw_block slow)
+{
+    lw_emitter *e = l->e;
+    lw_block fast = lw_current_block(e), joined = lw_new_block(e);
+    LLVMBuildBr(e->ir, joined);
+    uint32_t cold = lw_begin_cold(e, slow);
+    lw_ref copy = lw_access_slowly(e, &l->a, l->scalars ? LW_ONE_LANE : LW_ALL_LANES);
+    /* The first row is the run's start, and the last lane of each other row continues it. */
+    for (unsigned j = 1; j < l->count && !l->scalars; j++) {
+        lw_ref last = lw_read_memory(e, lw_llvm_type(e, l->type, 0), lw_row_element(e, copy, l->type, lw_int32(e, (j + 1) * e->width - 1)));
+        lw_write_memory(e, last, lw_row_element(e, copy, l->type, lw_int32(e, e->width + j - 1)));
+    }
+    lw_end_cold(e, cold);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, joined);
+    return lw_phi(e, pointer, fast, copy, slow);
+}
+
 static bool read_spans(loader *l, loaded *out)
 {
     lw_emitter *e = l->e;
@@ -269,6 +299,10 @@ static bool read_spans(loader *l, loaded *out)
     if (plans[0].pieces.count * 2 > e->lanes && plans[0].length == 1)
         lw_remark(e, l->a.in, "a load whose lanes lie far apart reads them one by one");
     lw_block slow = branch_unless(e, lw_check_anchors(e, &l->a, reach, pointers));
+    if (slow && l->count > 1 && is_one_run(l, consecutive)) {
+        pointers[0] = copy_if_stray(l, pointers[0], slow);
+        slow = NULL;
+    }
     for (unsigned p = 0; p < e->parts; p++)
         read_part(l, &plans[p], pointers, p, out);
     unpack_words(l, out);

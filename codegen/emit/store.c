@@ -187,7 +187,7 @@ static void scatter(const storer *s)
     const lw_address *a = &s->a;
     bool by_instruction = e->has_masks && (e->scatters_well || e->cold) && a->size >= 4 && a->count == 1;
     if (!a->one_region || e->plan->request->params->plain || (e->cold && !by_instruction)) {
-        lw_access_slowly(e, a, false);
+        lw_access_slowly(e, a, LW_ACTIVE_LANES);
         return;
     }
     lw_lane_offsets offsets = lw_find_lane_offsets(e, a, (uint64_t)a->size * a->count, false);

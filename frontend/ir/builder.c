@@ -110,7 +110,7 @@ lw_value lw_float(lw_builder *b, lw_type type, double value)
 /* The outermost loop around the builder's position that defines none of the operands. */
 static lw_instr *loop_to_leave(const lw_builder *b, const lw_instr *in)
 {
-    uint32_t depth = 0;
+    uint32_t depth = b->hoist_within->depth;
     for (unsigned i = 0; i < in->arg_count; i++)
         if (in->args[i]->region)
             depth = LW_MAX(depth, in->args[i]->region->depth);
@@ -153,7 +153,7 @@ static lw_value build_pure(lw_builder *b, const lw_instr *given)
     lw_value *slot = claim_slot(b->fn, &like);
     if (*slot && !(*slot)->region->closed)
         return *slot;
-    lw_instr *loop = b->hoist && lw_can_speculate(&like) ? loop_to_leave(b, &like) : NULL;
+    lw_instr *loop = b->hoist_within && lw_can_speculate(&like) ? loop_to_leave(b, &like) : NULL;
     return *slot = insert(new_instr(b, &like), loop ? loop->region : b->region, loop);
 }
 

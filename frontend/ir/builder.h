@@ -13,7 +13,8 @@ typedef struct lw_builder {
     lw_region *region;
     const lw_loc *loc; /* given to each new instruction */
     bool literal;      /* fold constants, but neither simplify nor reuse */
-    bool hoist;        /* place pure instructions before the loops that they do not depend on */
+    /* If set, pure instructions go before the loops within this region that they do not depend on. */
+    const lw_region *hoist_within;
     uint32_t dead;     /* constructs opened in unreachable code */
 } lw_builder;
 
