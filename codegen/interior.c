@@ -9,7 +9,7 @@
 
 enum { LARGEST_BODY = 900, LARGEST_TOTAL = 2000, MOST_TESTS = 64, MOST_CLASSES = 8, MAX_DEPTH = 12 };
 
-enum { WORTH_WITH_MASKS = 30, WORTH_WITHOUT = 50 };
+enum { WORTH_WITH_MASKS = 25, WORTH_WITHOUT = 50 };
 
 /* In all lanes, `op(x, y)` is `holds`. */
 typedef struct test {

@@ -11,6 +11,8 @@
 /* In vector instructions, of which LLVM compiles about fifty in a millisecond. */
 enum { LARGEST_LOOP = 1100, LARGEST_ATTEMPT = 12000, LARGEST_GROWTH = 1300 };
 
+enum { MOST_CHECKED = 2 };
+
 typedef struct slots {
     const lw_plan *plan;
     uint32_t count;
@@ -89,21 +91,49 @@ static bool is_short_gang_loop(const lw_plan *plan, const lw_instr *in)
     return true;
 }
 
-static bool has_gather(const lw_shapes *shapes, const lw_instr *loop)
+static bool comes_from_ids(const lw_shapes *shapes, const lw_instr *value, unsigned *budget)
 {
-    lw_walk (in, loop)
-        if (lw_is_memory(in) && !shapes->values[in->args[LW_ARG_OFFSET]->id])
+    if (shapes->values[value->id])
+        return true;
+    if (!lw_has(value, LW_PURE) || !*budget)
+        return false;
+    --*budget;
+    for (unsigned i = 0; i < value->arg_count; i++)
+        if (!comes_from_ids(shapes, value->args[i], budget))
+            return false;
+    return true;
+}
+
+/* Known ids turn divisions of them into constants, and with that gathers into rows. */
+static bool loses_gathers(const lw_shapes *shapes, const lw_instr *loop)
+{
+    lw_walk (in, loop) {
+        unsigned budget = 50;
+        const lw_instr *offset = lw_is_memory(in) ? in->args[LW_ARG_OFFSET] : NULL;
+        if (offset && !shapes->values[offset->id] && comes_from_ids(shapes, offset, &budget))
             return true;
+    }
     return false;
 }
 
-/* How much folds away is only known by trying. Returns NULL if the code grows too much. */
-static lw_func *attempt(const lw_plan *plan, lw_func *fn, const lw_shapes *shapes, bool only_gathers)
+/* Accesses that need a check at run time stay what they are, however often they are written out. */
+static bool mostly_folds(const lw_shapes *shapes, const lw_instr *loop)
 {
+    unsigned checked = 0;
+    lw_walk (in, loop)
+        if (lw_is_memory(in) && in->access.space <= LW_SPACE_CONSTANT)
+            checked += shapes->values[in->args[LW_ARG_OFFSET]->id] ? 1 : MOST_CHECKED + 1;
+    return checked <= MOST_CHECKED;
+}
+
+/* How much folds away is only known by trying. Returns NULL if the code grows too much. */
+static lw_func *attempt(const lw_plan *plan, lw_func *fn, bool only_gathers)
+{
+    const lw_shapes before = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG), *shapes = &before;
     unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), total = 0;
     lw_walk (in, fn->body) {
         unsigned weight = is_short_gang_loop(plan, in) ? weigh(plan, shapes, in) * plan->gang_count : 0;
-        if (weight && (only_gathers ? has_gather(shapes, in) : weight <= LARGEST_LOOP)) {
+        if (weight && (only_gathers ? loses_gathers(shapes, in) : weight <= LARGEST_LOOP && mostly_folds(shapes, in))) {
             trips[in->id] = plan->gang_count + 1;
             total += weight;
         }
@@ -124,13 +154,13 @@ static lw_func *attempt(const lw_plan *plan, lw_func *fn, const lw_shapes *shape
 
 lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn)
 {
-    lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
-    lw_func *spread = attempt(plan, fn, &shapes, false);
-    plan->side_by_side = spread != NULL;
-    /* Known ids turn divisions of them into constants, and with that gathers into rows. */
-    if (!spread)
-        spread = attempt(plan, fn, &shapes, true);
-    if (spread)
-        lw_finish_stage(plan->request, spread, "spread");
-    return spread ? spread : fn;
+    for (unsigned step = 0; step < 2; step++) {
+        lw_func *spread = attempt(plan, fn, step == 0);
+        if (spread) {
+            plan->side_by_side = true;
+            fn = spread;
+            lw_finish_stage(plan->request, fn, "spread");
+        }
+    }
+    return fn;
 }

@@ -155,6 +155,8 @@ static lw_interval transfer(const analysis *a, const lw_instr *in)
         return (lw_interval){0, size[0] * size[1] * size[2] - 1};
     case LW_OP_lane:
         return (lw_interval){0, a->fn->gang_width - 1};
+    case LW_OP_ballot:
+        return a->fn->uses_subgroups ? fit(LW_I64, 0, ((wide)1 << a->fn->subgroup_size) - 1) : whole(LW_I64);
     case LW_OP_popcount:
     case LW_OP_clz:
     case LW_OP_ctz:
