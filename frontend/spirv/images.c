@@ -37,6 +37,7 @@ static lw_image_op describe(spv_reader *r, const spv_pointer *descriptor, const 
     return (lw_image_op){
         .request = r->request,
         .image = handle_of(r, descriptor),
+        .declared = r->bindings[descriptor->number].format,
         .dim = (lw_dim)type->dim,
         .arrayed = type->arrayed,
         .texel = type->element->is_float           ? LW_F32

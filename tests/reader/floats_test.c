@@ -204,3 +204,17 @@ TEST(specialization_rounds_as_the_execution_mode_says)
     run_module(module, (lw_kernel_params){0}, 1, data, sizeof data);
     ck_assert_uint_eq(data[0], 0x3fff);
 }
+
+TEST(half_degrees_use_a_half_constant)
+{
+    /* 63 * 2^-20 times 57.28125, rather than 57.29578, which would give 0x1b0d. */
+    uint16_t data[64] = {0x03f0};
+    test_module module = module_of((module_parts){
+        .declarations = "%f16 = OpTypeFloat 16",
+        .code =
+            "%p = OpAccessChain %item_ptr %data %c0 %id\n%bits = OpLoad %item %p\n%x = OpBitcast %f16 %bits\n"
+            "%y = OpExtInst %f16 %glsl Degrees %x\n%out = OpBitcast %item %y\nOpStore %p %out",
+        .item_bits = 16});
+    run_module(module, (lw_kernel_params){0}, 1, data, sizeof data);
+    ck_assert_uint_eq(data[0], 0x1b0c);
+}

@@ -55,6 +55,7 @@ TEST_EACH(newer_instructions_run, 2)
     ck_assert_uint_eq(data.u[5], 0x3f80);
     ck_assert_uint_eq(data.u[6], 9);
     ck_assert_uint_eq(data.u[7], 1);
+    ck_assert_uint_eq(data.u[8], 20);
 }
 
 TEST(an_abort_gives_its_formatted_message)
@@ -84,4 +85,15 @@ TEST(a_sized_copy_moves_whole_words_and_then_bytes)
     for (unsigned size = 0; size < 64; size++)
         for (unsigned i = 0; i < 64; i++)
             ck_assert_uint_eq(rows[size + 1][i], i < size ? i + 1 : 0);
+}
+
+TEST(an_untyped_matrix_stride_counts_bytes)
+{
+    uint32_t data[64];
+    for (uint32_t i = 0; i < 64; i++)
+        data[i] = i;
+    run_module(module_file("tests/reader/data/untyped_matrix.spv"), (lw_kernel_params){0}, 1, data,
+               sizeof data);
+    for (uint32_t i = 0; i < 64; i++)
+        ck_assert_uint_eq(data[i], i % 8 * 8 + i / 8);
 }
