@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <string.h>
 
-enum { MAX_GANGS = LW_MAX_INVOCATIONS / LW_MIN_SUBGROUP_SIZE, POLLS_PER_YIELD = 2048 };
+enum { POLLS_PER_YIELD = 2048 };
 
 static void resume(void *frame)
 {
@@ -17,7 +17,7 @@ static void resume(void *frame)
 void lw_run_fibers(lw_entry_fn *entry, const lw_code_facts *facts, lw_launch *launch, lw_worker *worker,
                    uint8_t *frames, const uint32_t group[3])
 {
-    uint8_t waits[MAX_GANGS];
+    uint8_t waits[LW_MAX_INVOCATIONS]; /* the gangs of a narrow workgroup may be far from full */
     uint32_t waiting[LW_WAIT_POLL + 1] = {0};
     for (uint32_t gang = 0; gang < facts->gang_count; gang++) {
         worker->fiber = frames + gang * facts->fiber_bytes;
