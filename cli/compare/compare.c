@@ -6,112 +6,17 @@
 #include "cli/job/image.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
-#include <tgmath.h>
 
-enum { BLOCK_BYTES = 4096, BLOCKS_PER_TASK = 1024, DEFAULT_ULP = 4 };
-
-const cli_flag cli_compare_flags[] = {
-    {"ulp", "N", "floats agree within N units in the last place (default: 4)"},
-    {"abs", "X", "or within this distance"},
-    {"rel", "X", "or within this share of the larger magnitude"},
-    {"json", NULL, "report as JSON"},
-    {0},
-};
-
-cli_status cli_tolerance_read(const cli_args *args, cli_tolerance *out)
-{
-    *out = (cli_tolerance){0};
-    CLI_TRY(cli_arg_integer(args, "ulp", 0, UINT32_MAX, &out->ulp));
-    CLI_TRY(cli_arg_real(args, "abs", &out->absolute));
-    CLI_TRY(cli_arg_real(args, "rel", &out->relative));
-    out->steps = out->ulp;
-    if (!cli_arg(args, "ulp") && !cli_arg(args, "abs") && !cli_arg(args, "rel"))
-        *out = (cli_tolerance){.ulp = DEFAULT_ULP, .steps = 1};
-    return CLI_OK;
-}
-
-typedef struct tally {
-    uint32_t unlike, wrong; /* values with other bits; and those of them that do not agree */
-    double largest;
-} tally;
-
-#define DISTANCE(x, y) ((x) > (y) ? (x) - (y) : (y) - (x))
-
-/* The loops have no branches, so that they become vector code. */
-#define DEFINE_FLOAT_TALLY(name, stored, real, bits)                                                         \
-    static tally name(const uint8_t *a, const uint8_t *b, size_t count, const cli_tolerance *tolerance)      \
-    {                                                                                                        \
-        const bits sign = (bits)1 << (8 * sizeof(bits) - 1);                                                 \
-        const bits ulp = tolerance->ulp < sign ? tolerance->ulp : sign;                                      \
-        const real absolute = tolerance->absolute, relative = tolerance->relative;                           \
-        uint32_t unlike = 0, wrong = 0;                                                                      \
-        real largest = 0;                                                                                    \
-        _Pragma("omp simd reduction(+ : unlike, wrong) reduction(max : largest)") for (size_t i = 0;         \
-                                                                                       i < count; i++)       \
-        {                                                                                                    \
-            typedef bits __attribute__((aligned(1), may_alias)) any_bits;                                    \
-            typedef stored __attribute__((aligned(1), may_alias)) any_stored;                                \
-            bits p = ((const any_bits *)a)[i], q = ((const any_bits *)b)[i];                                 \
-            real x = ((const any_stored *)a)[i], y = ((const any_stored *)b)[i];                             \
-            bits p_order = p & sign ? -p : p + sign, q_order = q & sign ? -q : q + sign;                     \
-            real gap = fabs(x - y), x_size = fabs(x), y_size = fabs(y);                                      \
-            int finite = (x_size < INFINITY) & (y_size < INFINITY);                                          \
-            int near = ((bits)DISTANCE(p_order, q_order) <= ulp) | (gap <= absolute) |                       \
-                       (gap <= relative * x_size) | (gap <= relative * y_size);                              \
-            int agree = (p == q) | (finite & near) | ((x != x) & (y != y));                                  \
-            unlike += p != q;                                                                                \
-            wrong += !agree;                                                                                 \
-            gap = finite ? gap : INFINITY;                                                                   \
-            gap = agree ? 0 : gap;                                                                           \
-            largest = gap > largest ? gap : largest;                                                         \
-        }                                                                                                    \
-        return (tally){unlike, wrong, largest};                                                              \
-    }
-
-#define DEFINE_INTEGER_TALLY(name, stored, bits)                                                             \
-    static tally name(const uint8_t *a, const uint8_t *b, size_t count, const cli_tolerance *tolerance)      \
-    {                                                                                                        \
-        (void)tolerance;                                                                                     \
-        uint32_t wrong = 0;                                                                                  \
-        bits largest = 0;                                                                                    \
-        _Pragma("omp simd reduction(+ : wrong) reduction(max : largest)") for (size_t i = 0; i < count; i++) \
-        {                                                                                                    \
-            typedef stored __attribute__((aligned(1), may_alias)) any_stored;                                \
-            stored x = ((const any_stored *)a)[i], y = ((const any_stored *)b)[i];                           \
-            bits gap = x > y ? (bits)x - (bits)y : (bits)y - (bits)x;                                        \
-            wrong += x != y;                                                                                 \
-            largest = gap > largest ? gap : largest;                                                         \
-        }                                                                                                    \
-        return (tally){wrong, wrong, (double)largest};                                                       \
-    }
-
-DEFINE_FLOAT_TALLY(tally_f16, _Float16, float, uint16_t)
-DEFINE_FLOAT_TALLY(tally_f32, float, float, uint32_t)
-DEFINE_FLOAT_TALLY(tally_f64, double, double, uint64_t)
-DEFINE_INTEGER_TALLY(tally_i8, int8_t, uint8_t)
-DEFINE_INTEGER_TALLY(tally_u8, uint8_t, uint8_t)
-DEFINE_INTEGER_TALLY(tally_i16, int16_t, uint16_t)
-DEFINE_INTEGER_TALLY(tally_u16, uint16_t, uint16_t)
-DEFINE_INTEGER_TALLY(tally_i32, int32_t, uint32_t)
-DEFINE_INTEGER_TALLY(tally_u32, uint32_t, uint32_t)
-DEFINE_INTEGER_TALLY(tally_i64, int64_t, uint64_t)
-DEFINE_INTEGER_TALLY(tally_u64, uint64_t, uint64_t)
-
-static tally (*const tallies[])(const uint8_t *, const uint8_t *, size_t, const cli_tolerance *) = {
-    [LW_SCALAR_NONE] = tally_u8, [LW_SCALAR_BOOL] = tally_u32,    [LW_SCALAR_I8] = tally_i8,
-    [LW_SCALAR_U8] = tally_u8,   [LW_SCALAR_I16] = tally_i16,     [LW_SCALAR_U16] = tally_u16,
-    [LW_SCALAR_I32] = tally_i32, [LW_SCALAR_U32] = tally_u32,     [LW_SCALAR_I64] = tally_i64,
-    [LW_SCALAR_U64] = tally_u64, [LW_SCALAR_F16] = tally_f16,     [LW_SCALAR_F32] = tally_f32,
-    [LW_SCALAR_F64] = tally_f64, [LW_SCALAR_ADDRESS] = tally_u64,
-};
+enum { BLOCK_BYTES = 4096, BLOCKS_PER_TASK = 1024 };
 
 static cli_difference difference_of(uint64_t offset, lw_scalar scalar, uint64_t a, uint64_t b)
 {
     double x = cli_to_real(scalar, a), y = cli_to_real(scalar, b);
     cli_difference result = {
         .offset = offset, .scalar = scalar, .values = {a, b}, .absolute = INFINITY, .relative = INFINITY};
-    result.ulp = DISTANCE(cli_order(scalar, a), cli_order(scalar, b));
+    result.ulp = CLI_DISTANCE(cli_order(scalar, a), cli_order(scalar, b));
     if (isfinite(x) && isfinite(y)) {
         result.absolute = cli_scalars[scalar].kind == 'f' ? fabs(x - y) : (double)result.ulp;
         result.relative = result.absolute ? result.absolute / fmax(fabs(x), fabs(y)) : 0;
@@ -142,11 +47,11 @@ typedef struct task {
     double worst_distance;
 } task;
 
-static tally tally_run(const task *self, cli_run run)
+static cli_tally tally_run(const task *self, cli_run run)
 {
     const cli_array *sides = self->comparison->sides;
-    return tallies[run.scalar](sides[0].data + run.start, sides[1].data + run.start,
-                               (run.end - run.start) / cli_scalars[run.scalar].bytes, self->tolerance);
+    return cli_tally_values(run.scalar, sides[0].data + run.start, sides[1].data + run.start,
+                            (run.end - run.start) / cli_scalars[run.scalar].bytes, self->tolerance);
 }
 
 static void visit_differences(task *self, cli_run run,
@@ -193,7 +98,7 @@ static void compare_values(task *self, uint64_t start, uint64_t end)
         }
         cli_run run = run_at(self, at, end);
         at = run.end;
-        tally counted = tally_run(self, run);
+        cli_tally counted = tally_run(self, run);
         self->found.tolerated += counted.unlike - counted.wrong;
         if (counted.wrong && self->found.count < CLI_LISTED_DIFFERENCES) {
             visit_differences(self, run, add_difference);
@@ -239,9 +144,8 @@ static verdict judge_channel(const cli_comparison *comparison, const cli_toleran
         }
     }
     out->channel = channel;
-    return tallies[out->scalar]((uint8_t *)&out->values[0], (uint8_t *)&out->values[1], 1, &applied).wrong
-               ? DIFFERENT
-               : TOLERATED;
+    return cli_tally_values(out->scalar, &out->values[0], &out->values[1], 1, &applied).wrong ? DIFFERENT
+                                                                                              : TOLERATED;
 }
 
 static void compare_texels(task *self, uint64_t start, uint64_t end)

@@ -4,19 +4,9 @@
 
 #include "cli/base/files.h"
 #include "cli/compare/results.h"
+#include "cli/compare/tolerance.h"
 
 enum { CLI_LISTED_DIFFERENCES = 10 };
-
-/* Two floats agree if any one of these covers their distance. */
-typedef struct cli_tolerance {
-    uint32_t ulp;
-    uint32_t steps; /* stands for `ulp` in an image's channels of fixed point, or of floats under 16 bits */
-    double absolute, relative;
-} cli_tolerance;
-
-/* --ulp, --abs, --rel, --json. */
-extern const cli_flag cli_compare_flags[];
-cli_status cli_tolerance_read(const cli_args *args, cli_tolerance *out);
 
 typedef struct cli_difference {
     uint64_t offset;  /* of the scalar, or of the texel */

@@ -1,6 +1,7 @@
 /* Compiles a job's pipelines on a Vulkan device, and dispatches them. */
 #include "cli/device/device.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The size that the pipeline must have, or 0 for the device's own. */
@@ -163,6 +164,9 @@ static cli_status dispatch(cli_executor *executor, const cli_pipeline *pipeline,
 
 cli_status cli_vulkan_open(cli_pool *pool, const cli_session *session, const char *name, cli_executor **out)
 {
+    /* Lanewise's own driver may run a dispatch within vkQueueSubmit, where no fence can time out. */
+    if (session->settings.dispatch.timeout_ms)
+        setenv("LANEWISE_TIMEOUT_MS", cli_format(pool, "%u", session->settings.dispatch.timeout_ms), true);
     vk_device *device = CLI_NEW(pool, vk_device, 1);
     CLI_TRY(vk_choose(pool, name, &device->vk, &device->properties));
     device->executor = (cli_executor){

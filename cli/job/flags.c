@@ -50,6 +50,18 @@ static cli_status add_spec(builder *self, const char *name, const char *value)
     return CLI_REFUSE("the shader has no specialization constant '%s'", name);
 }
 
+/* The values' types come from reflection, which a module may refuse with its default values. So the first
+ * look at it takes whole numbers as they stand. */
+static cli_status guess_spec(builder *self, const char *name, const char *value)
+{
+    uint64_t id, bits;
+    if (cli_parse_count(name, 0, UINT32_MAX, &id) == CLI_OK &&
+        cli_parse_scalar(LW_SCALAR_U32, value, &bits) == CLI_OK)
+        cli_pipeline_specialize(self->job->pool, self->pipeline, (lw_spec){(uint32_t)id, bits},
+                                sizeof(uint32_t));
+    return CLI_OK;
+}
+
 static cli_status parse_sampler(cli_pool *pool, const char *text, lw_sampler *sampler)
 {
     for (char *rest = cli_format(pool, "%s", text); rest;) {
@@ -239,12 +251,14 @@ cli_status cli_job_for_function(cli_pool *pool, lw_context *context, const cli_a
     pipeline->function = function;
     pipeline->runs = true;
     CLI_TRY(cli_shader_load(pool, path, cli_arg(args, "target-env"), pipeline->entry, shader));
+    builder self = {out, pipeline, args};
+    CLI_TRY(for_each_pair(&self, "spec", guess_spec));
     CLI_TRY(cli_pipeline_reflect(out, context, pipeline));
     pipeline->entry = pipeline->reflection->entry;
     if (!pipeline->entry && !function)
         return CLI_OK; /* `info` lists the entry points; running asks for one */
 
-    builder self = {out, pipeline, args};
+    pipeline->specs.count = pipeline->spec_bytes.count = 0;
     CLI_TRY(for_each_pair(&self, "spec", add_spec));
     if (pipeline->specs.count) {
         pipeline->reflection = NULL;

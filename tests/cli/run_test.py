@@ -105,6 +105,20 @@ class RunTest(ProgramTest):
             command = "run spec.comp --spec 0=2 --spec SCALE=1.5 --spec 4=true --buffer 0=f32x3 --print 0"
             self.assertEqual(self.numbers(command, f"--device {device}"), [-1.5, -1.5, 0])
 
+    def test_specialization_can_rescue_a_module_whose_defaults_are_too_large(self) -> None:
+        declarations = "layout(constant_id = 0) const uint N = 1 << 20;\nshared uint tile[N];"
+        self.write("large.comp", glsl(declarations, "tile[gl_LocalInvocationIndex] = 1;"))
+        self.assert_refused("run large.comp", "past the limit")
+        self.assertIn("16 bytes", self.output("info large.comp --spec 0=4"))
+
+    def test_the_timeout_holds_through_the_driver(self) -> None:
+        self.write("endless.comp", ENDLESS)
+        self.run_program(
+            "run endless.comp --buffer 0=u32x1 --timeout 0.05 --device",
+            LANEWISE.parent / "lanewise_icd.json",
+            status=1,
+        )
+
     def test_descriptor_arrays_and_addresses(self) -> None:
         self.write(
             "address.comp",
