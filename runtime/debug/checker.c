@@ -109,18 +109,22 @@ static void report_outside(lw_debug *debug, const lw_hook_call *call, uint64_t l
     const char *memory = lw_describe_memory(debug, call, lane, &record->finding);
     record->first.who = lw_invocation_at(call, lane);
     const lw_binding_info *bindings = debug->params.program->reflection.bindings;
-    if (probe->access.binding > 0 && bindings[probe->access.binding - 1].kind > LW_BINDING_UNIFORM_BUFFER) {
-        /* Coordinates outside an image have no offset. */
+    bool is_texel =
+        probe->access.binding > 0 && bindings[probe->access.binding - 1].kind > LW_BINDING_UNIFORM_BUFFER;
+    bool is_far = record->finding.offset / probe->component_bytes > INT32_MAX;
+    /* Coordinates outside an image have no offset, and the reader sends a private struct's bad index far
+     * away. */
+    if (is_texel || (is_far && probe->access.space == LW_SPACE_PRIVATE)) {
         record->finding.offset = record->finding.size = 0;
-        record->finding.summary = lw_printf(&debug->arena, "out of bounds: %s of a texel outside %s",
-                                            lw_access_name(probe), memory);
+        record->finding.summary = lw_printf(&debug->arena, "out of bounds: %s %s %s", lw_access_name(probe),
+                                            is_texel ? "of a texel outside" : "outside an array in", memory);
         return;
     }
     record->finding.summary =
         lw_printf(&debug->arena, "out of bounds: %u-byte %s at offset %lld of %s, which has %llu bytes",
                   probe->bytes, lw_access_name(probe), (long long)record->finding.offset, memory,
                   (unsigned long long)lw_operand(call, LW_PROBE_LIMIT, lane));
-    if (record->finding.offset / probe->component_bytes > INT32_MAX)
+    if (is_far)
         record->help = "an index may be negative, or have wrapped below zero";
 }
 

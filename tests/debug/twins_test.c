@@ -35,6 +35,7 @@ static const twins cases[] = {
     {OUTSIDE, "offset 12 of `g` (private memory)", "4", "3", "uint g[3];" MAIN("g[L % $] = 1;")},
     {OUTSIDE, "4-byte load at offset 12", "4", "3", "const uint t[3] = uint[](5, 6, 7);" MAIN("a[" I "] = t[L % $];")},
     {OUTSIDE, "index 8, where the length is 8", "+ 1", "", "shared uint s[9][8];" MAIN("s[L / 8][L % 8 $] = 1;")},
+    {OUTSIDE, "store outside an array in `p`", "3", "2", "struct P { uint x[2], y; };" MAIN("P p; p.x[L % $] = 1;")},
     {OUTSIDE, "the push constants", "100", "0",
      "layout(push_constant) uniform P { uint w[2]; };" MAIN("a[" I "] = w[c[0] + $];")},
     {OUTSIDE, "offset 4096 of the buffer at device address", "833", "832",
