@@ -107,6 +107,8 @@ static const char *advice(const sweep *s, lw_stamp stamp)
     const lw_order *order = &s->checker->order;
     if (stamp & s->rival & LW_STAMP_ATOMIC)
         return "atomics of different workgroups need the device or queue family scope";
+    if (lw_stamp_site(stamp) == lw_stamp_site(s->rival))
+        return "give each invocation a place of its own, let only one write, or use atomics";
     if (lw_stamp_time(s->rival) < order->group_start)
         return "only atomics that release and acquire, or separate dispatches, order workgroups";
     if (s->domain == &order->domains[LW_DOMAIN_BUFFERS])

@@ -24,6 +24,26 @@ void main() {
     for (uint k = 0; k < 1 + data[i]; k++) data[i] = tile[63 - i] >> 8;
 }
 """
+IMAGE = """#version 450
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(binding = 0, r32f) uniform image2D picture;
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID);
+    imageStore(picture, PLACE, vec4(1));
+}
+"""
+REPEATED = """#!amber
+SHADER compute shader GLSL
+SOURCEEND
+BUFFER data DATA_TYPE uint32 SIZE 64 FILL 0
+PIPELINE compute pipeline
+  ATTACH shader
+  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+REPEAT 3
+  RUN pipeline 1 1 1
+END
+"""
 
 
 class Page(HTMLParser):
@@ -102,6 +122,23 @@ class Commands(unittest.TestCase):
         stderr = self.lanewise("check", "racy.comp", "--buffer", "0=u32x64", status=1).stderr
         self.assertRegex(stderr, r"(?s)data race.*racy.comp:\d.*note: nothing orders it.*racy.comp:\d")
         self.assertIn(" 7 |     tile[i] = data[i] + i;\n", stderr)
+
+    def test_images_are_checked(self) -> None:
+        for place, size, says in (
+            ("at", "8x8", "no findings"),
+            ("at", "8x7", "store of a texel outside `picture` (set 0, binding 0)"),
+            ("at / 2", "8x8", "data race"),
+        ):
+            (self.folder / "image.comp").write_text(IMAGE.replace("PLACE", place))
+            status = int(says != "no findings")
+            done = self.lanewise("check", "image.comp", "--buffer", f"0=f32x{size}", status=status)
+            self.assertIn(says, done.stderr)
+
+    def test_exec_checks_a_vulkan_program_and_says_each_finding_once(self) -> None:
+        run = ["run", "racy.amber", "--device", LANEWISE.parent / "lanewise_icd.json"]
+        (self.folder / "racy.amber").write_text(REPEATED.replace("SOURCE", REVERSE.replace("barrier();", "")))
+        self.assertNotIn("data race", self.lanewise("exec", LANEWISE, *run).stderr)
+        self.assertEqual(self.lanewise("exec", "--check", LANEWISE, *run).stderr.count("data race"), 1)
 
     def test_trace_numbers_instructions_as_dump_does(self) -> None:
         lines = self.lanewise(

@@ -75,6 +75,8 @@ static const twins cases[] = {
     {RACE, "data race", "atomicOr(flag, 0)", "atomicLoad(flag, " GROUP "gl_SemanticsAcquire)",
      "shared uint flag, data;" MAIN("if (L == 0) { flag = 0; data = 0; } barrier(); if (L == 40) { data = 7; atomicStore(flag, 1u, " GROUP "gl_SemanticsRelease); }"
                                     "if (L == 0) { while ($ == 0) {} a[G] = data; }")},
+    {RACE, "data race", "", "memoryBarrierBuffer();",
+     MAIN("for (bool done = false; !done;) if (atomicCompSwap(c[0], 0, 1) == 0) { memoryBarrierBuffer(); a[0] = L; $ atomicExchange(c[0], 0); done = true; }")},
 
     {UNSET, "offset 252 of `s` (shared memory)", "63", "64", "shared uint s[64];" MAIN("if (L < $) s[L] = L; barrier(); a[" I "] = s[L];")},
     {UNSET, "workgroup (1, 0, 0)", "&& G == 0", "", "shared uint n;" MAIN("if (L == 0 $) n = 0; barrier(); a[" I "] = n;")},
