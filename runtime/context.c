@@ -1,5 +1,6 @@
 #include "runtime/context.h"
 
+#include "codegen/unload.h"
 #include "runtime/cache/cache.h"
 #include "runtime/error.h"
 #include "runtime/float_state.h"
@@ -7,6 +8,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+static _Atomic size_t live_contexts;
+
+/* Vulkan's loader loads and unloads a driver again and again. With a context left, this is rather the end of
+ * the process, and other threads may still be compiling. The priority puts it after LLVM's own destructors.
+ */
+__attribute__((destructor(101))) static void unload(void)
+{
+    if (!live_contexts)
+        lw_unload_llvm();
+}
 
 const char *lw_version(void)
 {
@@ -56,6 +68,7 @@ lw_status lw_context_create(const lw_context_params *params, lw_context **out)
     *out = calloc(1, sizeof **out);
     if (!*out)
         return lw_out_of_memory();
+    live_contexts++;
     lw_status status = set_up(*out, params ? params : &(lw_context_params){0});
     if (status != LW_OK)
         lw_context_destroy(out);
@@ -72,6 +85,7 @@ void lw_context_destroy(lw_context **context)
     free((*context)->cache_folder);
     free(*context);
     *context = NULL;
+    live_contexts--;
 }
 
 const lw_context_info *lw_context_describe(const lw_context *context)

@@ -194,30 +194,80 @@ TEST_EACH(a_small_stack_is_enough_for_large_private_arrays, 2)
 }
 
 #if !TEST_SANITIZED /* The sanitizers have their own allocator and leak check, and keep libraries loaded. */
-/* LANEWISE_TEST_CYCLES lengthens it. */
+typedef struct repeat {
+    void (*cycle)(void *user);
+    void *user;
+    long times;
+} repeat;
+
+static void *run_cycles(void *user)
+{
+    const repeat *r = user;
+    for (long i = 0; i < r->times; i++)
+        r->cycle(r->user);
+    return NULL;
+}
+
+/* On a thread of its own, because malloc counts the blocks that a live thread has cached as in use. */
+static size_t heap_after(repeat r)
+{
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, run_cycles, &r), 0);
+    pthread_join(thread, NULL);
+    return mallinfo2().uordblks;
+}
+
+static void check_no_growth(void (*cycle)(void *user), void *user, long times)
+{
+    enum { WARM_UP = 3, SLACK_BYTES = 8 << 10 };
+    size_t heap = heap_after((repeat){cycle, user, WARM_UP}),
+           mappings = count_lines("/proc/self/maps", "xp ");
+    ck_assert_uint_le(heap_after((repeat){cycle, user, times}), heap + SLACK_BYTES);
+    ck_assert_uint_eq(count_lines("/proc/self/maps", "xp "), mappings);
+}
+
+static void compile_once(void *params)
+{
+    lw_context *context;
+    lw_kernel *kernel;
+    ck_assert_ok(lw_context_create(&(lw_context_params){.threads = 1, .no_cache = true}, &context));
+    ck_assert_ok(lw_kernel_create(context, params, &kernel));
+    test_check_ramp(kernel, 1);
+    lw_kernel_destroy(&kernel);
+    lw_context_destroy(&context);
+}
+
 TEST(compiling_again_and_again_takes_no_more_memory)
 {
-    enum { WARM_UP = 20, SLACK_BYTES = 16 << 10 };
-    const char *wanted = getenv("LANEWISE_TEST_CYCLES");
-    long cycles = wanted ? strtol(wanted, NULL, 10) : 150;
-    lw_context *context = test_context((lw_context_params){.threads = 1, .no_cache = true});
+    const char *cycles = getenv("LANEWISE_TEST_CYCLES");
     lw_kernel_params params = test_params(test_glsl(test_ramp), (lw_kernel_params){0});
-    size_t heap = 0, mappings = 0;
-    for (long cycle = -WARM_UP; cycle < cycles; cycle++) {
-        if (cycle == 0) {
-            mappings = count_lines("/proc/self/maps", "xp");
-            heap = mallinfo2().uordblks;
-        }
-        lw_kernel *kernel;
-        ck_assert_ok(lw_kernel_create(context, &params, &kernel));
-        test_check_ramp(kernel, 1);
-        lw_kernel_destroy(&kernel);
-    }
-    ck_assert_uint_le(mallinfo2().uordblks, heap + SLACK_BYTES);
-    ck_assert_uint_eq(count_lines("/proc/self/maps", "xp"), mappings);
+    check_no_growth(compile_once, &params, cycles ? strtol(cycles, NULL, 10) : 150);
 }
 
 #define FIND(library, name) ((__typeof__(name) *)dlsym(library, #name))
+
+static char second_copy[LINE];
+
+static void load_run_and_unload(void *params)
+{
+    void *library = dlopen(second_copy, RTLD_NOW);
+    ck_assert_msg(library, "%s", dlerror());
+    ck_assert_ptr_null(dlsym(library, "LLVMContextCreate"));
+    lw_context *context;
+    lw_kernel *kernel;
+    uint32_t data[2] = {2, 0};
+    lw_binding binding = {.data = data, .size = sizeof data};
+    const lw_dispatch_params job = {.groups = {1, 9, 1}, .bindings = &binding, .binding_count = 1};
+    ck_assert_ok(
+        FIND(library, lw_context_create)(&(lw_context_params){.threads = 2, .no_cache = true}, &context));
+    ck_assert_ok(FIND(library, lw_kernel_create)(context, params, &kernel));
+    ck_assert_ok(FIND(library, lw_dispatch)(kernel, &job));
+    ck_assert_uint_eq(data[1], 15);
+    FIND(library, lw_kernel_destroy)(&kernel);
+    FIND(library, lw_context_destroy)(&context);
+    ck_assert_int_eq(dlclose(library), 0);
+    ck_assert_uint_eq(count_lines("/proc/self/maps", second_copy), 0);
+}
 
 TEST(loads_beside_another_llvm_and_unloads)
 {
@@ -227,30 +277,10 @@ TEST(loads_beside_another_llvm_and_unloads)
     /* A copy, since this program holds the library itself. */
     size_t size;
     void *bytes = test_read_file(LW_BUILD_DIR "/liblanewise.so", &size);
-    char path[LINE];
-    snprintf(path, sizeof path, "%s/second-copy.so", test_folder());
-    FILE *copy = fopen(path, "wb");
+    snprintf(second_copy, sizeof second_copy, "%s/second-copy.so", test_folder());
+    FILE *copy = fopen(second_copy, "wb");
     ck_assert(copy && fwrite(bytes, 1, size, copy) == size && fclose(copy) == 0);
-
     lw_kernel_params params = test_params(test_glsl(looping), (lw_kernel_params){0});
-    for (int round = 0; round < 2; round++) {
-        void *library = dlopen(path, RTLD_NOW);
-        ck_assert_msg(library, "%s", dlerror());
-        ck_assert_ptr_null(dlsym(library, "LLVMContextCreate"));
-        lw_context *context;
-        lw_kernel *kernel;
-        uint32_t data[2] = {2, 0};
-        lw_binding binding = {.data = data, .size = sizeof data};
-        ck_assert_ok(
-            FIND(library, lw_context_create)(&(lw_context_params){.threads = 2, .no_cache = true}, &context));
-        ck_assert_ok(FIND(library, lw_kernel_create)(context, &params, &kernel));
-        ck_assert_ok(FIND(library, lw_dispatch)(
-            kernel, &(lw_dispatch_params){.groups = {1, 9, 1}, .bindings = &binding, .binding_count = 1}));
-        ck_assert_uint_eq(data[1], 15);
-        FIND(library, lw_kernel_destroy)(&kernel);
-        FIND(library, lw_context_destroy)(&context);
-        ck_assert_int_eq(dlclose(library), 0);
-        ck_assert_uint_eq(count_lines("/proc/self/maps", "second-copy"), 0);
-    }
+    check_no_growth(load_run_and_unload, &params, 5);
 }
 #endif
