@@ -185,8 +185,10 @@ static _Noreturn void fail_in_place(spv_reader *r)
     lw_disassemble(r->words, r->word_count, r->in.at, instruction, sizeof instruction);
     lw_text text = {.arena = r->keep};
     lw_append_shown(&text, trap->message, strlen(trap->message));
-    lw_append(&text, "\n  at word %u: %s", r->in.at, instruction);
     const lw_loc *loc = r->call ? r->b->loc : NULL;
+    /* A frame without a line shows its instruction. */
+    if (!loc || loc->frame.line || !loc->caller || loc->word != r->in.at)
+        lw_append(&text, "\n  at word %u: %s", r->in.at, instruction);
     if (loc && (loc->frame.line || loc->caller)) {
         lw_append(&text, "\n");
         lw_append_backtrace(&text, loc, NULL);
