@@ -66,9 +66,10 @@ variable *new_variable(generator *g, type t, role r)
 static void choose_features(generator *g)
 {
     static const uint32_t odds[][2] = {
-        {WITH_BARRIERS, 45}, {WITH_SUBGROUPS, 25}, {WITH_ATOMICS, 25},        {WITH_CALLS, 30},
-        {WITH_SWITCHES, 30}, {WITH_VECTORS, 35},   {WITH_PRIVATE_ARRAYS, 30}, {WITH_STRUCTS, 25},
-        {WITH_RETURNS, 45},  {WITH_RELAY, 4},      {WITH_ADDRESSES, 10},
+        {WITH_BARRIERS, 45},  {WITH_SUBGROUPS, 25}, {WITH_ATOMICS, 25},        {WITH_CALLS, 30},
+        {WITH_SWITCHES, 30},  {WITH_VECTORS, 35},   {WITH_PRIVATE_ARRAYS, 30}, {WITH_STRUCTS, 25},
+        {WITH_RETURNS, 45},   {WITH_RELAY, 4},      {WITH_ADDRESSES, 10},      {WITH_DISGUISES, 40},
+        {WITH_CONSTANTS, 12},
     };
     for (size_t i = 0; i < COUNT_OF(odds); i++)
         g->features |= chance(g, odds[i][1]) ? odds[i][0] : 0;
@@ -201,7 +202,12 @@ static void generate_program(generator *g)
         emit(g, STATEMENT_RETURN);
         g->at = outer;
     }
-    g->budget = (int)PICK(g, 2, 3, 4, 6, 8, 10, 14, 24);
+    for (uint32_t left = has(g, WITH_CONSTANTS) ? 4 : 0; left > 0; left--) {
+        expression *constant = constant_of(p, any_type(g), 0);
+        constant->constant = any_number(g, constant->type.scalar);
+        emit_variable(g, ROLE_DATA, constant);
+    }
+    g->budget = chance(g, 2) ? 60 : (int)PICK(g, 2, 3, 4, 6, 8, 10, 14, 24);
     emit_statements(g, (uint32_t)g->budget);
     for (uint32_t i = globals; i < g->at.visible; i++)
         emit_observation(g, g->scope[i]);

@@ -230,9 +230,25 @@ static void emit_lone_store(generator *g, const memory *m)
     g->at = outer;
 }
 
+/* One element is read, perhaps overwritten under another name, and read again. */
+static void emit_reload(generator *g, const memory *m)
+{
+    program *p = g->p;
+    variable *index = emit_variable(g, ROLE_INDEX, own_index(g, m));
+    emit_variable(g, ROLE_DATA, load_of(p, m, 0, read_of(p, index)));
+    place outer = chance(g, 30) ? open_if(g, any_condition(g, 0), false) : (place){0};
+    expression *written = chance(g, 60) ? read_of(p, index) : own_index(g, m);
+    expression *target = load_of(p, m, 0, written);
+    target->through_alias = m->aliased;
+    emit_store(g, target);
+    if (outer.tail)
+        g->at = outer;
+    emit_variable(g, ROLE_DATA, load_of(p, m, 0, read_of(p, index)));
+}
+
 void emit_memory_statement(generator *g)
 {
-    uint32_t choice = below(g, 14);
+    uint32_t choice = below(g, 16);
     const memory *m = any_memory(g, true);
     bool owned = g->owned[m->id].slot != NULL;
     if (choice < 3)
@@ -243,6 +259,8 @@ void emit_memory_statement(generator *g)
         emit_variable(g, ROLE_DATA, any_load(g));
     else if (choice == 6 && owned)
         emit_lone_store(g, m);
+    else if (choice > 13 && owned)
+        emit_reload(g, m);
     else
         emit_store(g, any_field_at(g, m, owned && choice > 7 ? own_index(g, m) : index_into(g, m)));
 }

@@ -52,7 +52,7 @@ static memory *data_memory(generator *g, space where, uint32_t length, bool read
         m->fields[m->field_count++] = any_type(g);
     m->readonly = readonly;
     m->scalar_layout = chance(g, 40);
-    m->aliased = where == SPACE_BUFFER && !readonly && !g->p->portable && chance(g, 15);
+    m->aliased = where == SPACE_BUFFER && !readonly && !g->p->portable && chance(g, 25);
     m->restricted = !m->aliased && chance(g, 25);
     choose_reach(g, m);
     m->vast =

@@ -18,8 +18,10 @@ void emit_atomic(generator *g)
     s->value =
         chance(g, 30) ? constant_of(g->p, s->extra->type, 1) : any_value(g, s->extra->type, below(g, 2));
     s->checked = !own && (g->p->seed / 3 + kind) % 2;
-    if (own)
+    if (own) {
+        s->swap = PICK(g, SWAP_NONE, SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL);
         s->target = read_of(g->p, new_variable(g, t, ROLE_DATA));
+    }
 }
 
 static expression *lane_plus(generator *g, operation op, variable *by)

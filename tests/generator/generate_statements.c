@@ -120,8 +120,15 @@ static void emit_update(generator *g)
     emit_assign(g, target, source);
 }
 
+static bool wants_barriers(const generator *g)
+{
+    return has(g, WITH_BARRIERS) && g->at.uniform;
+}
+
 static void emit_jump(generator *g, bool uniform)
 {
+    /* Invocations may part after the last barrier; if one follows, the repairs take it away. */
+    uniform |= chance(g, 40);
     const function *f = g->function;
     bool in_main = f->id == 0, may_leave = g->at.may_break && (uniform || !g->at.together);
     bool may_return = uniform || !f->uniform || (in_main && !(g->p->portable && has(g, WITH_BARRIERS)));
@@ -137,7 +144,7 @@ static void emit_jump(generator *g, bool uniform)
 
 static void emit_if(generator *g)
 {
-    bool uniform = chance(g, 25);
+    bool uniform = chance(g, wants_barriers(g) ? 55 : 25);
     expression *condition = uniform ? uniform_condition(g) : any_condition(g, 1);
     /* A flag that earlier branches set is what jump threading looks for. */
     variable *flag = visible_variable(g, ROLE_DATA);
@@ -158,6 +165,17 @@ static void emit_if(generator *g)
         if (chance(g, 15))
             emit_jump(g, g->at.uniform);
     }
+    g->at = outer;
+}
+
+/* Barriers inside a bounds test, as rust-gpu writes them: whoever fails it has ended. */
+static void emit_survivors(generator *g)
+{
+    statement **slot = g->at.tail;
+    place outer = open_if(g, any_condition(g, 0), true);
+    emit_body(g);
+    g->at.tail = &(*slot)->otherwise;
+    emit(g, STATEMENT_RETURN);
     g->at = outer;
 }
 
@@ -183,6 +201,8 @@ static header counting_header(generator *g, bool uniform)
 {
     program *p = g->p;
     expression *count = trip_count(g, uniform);
+    if (uniform && wants_barriers(g))
+        count = maybe_disguised(g, count);
     if (chance(g, 25)) {
         variable *left = emit_variable(g, uniform ? ROLE_UNIFORM : ROLE_INDEX, count);
         operation op = PICK(g, OP_SUBTRACT, OP_SHIFT_RIGHT);
@@ -211,7 +231,7 @@ static header striding_header(generator *g)
 
 static void emit_loop(generator *g)
 {
-    bool uniform = chance(g, 55);
+    bool uniform = chance(g, wants_barriers(g) ? 75 : 55);
     header h = !uniform && chance(g, 35) ? striding_header(g) : counting_header(g, uniform);
     if (!uniform && chance(g, 20))
         h.condition = binary(g->p, OP_BOTH, h.condition, any_condition(g, 1));
@@ -231,7 +251,7 @@ static void emit_loop(generator *g)
 static void emit_switch(generator *g)
 {
     program *p = g->p;
-    bool uniform = chance(g, 30);
+    bool uniform = chance(g, wants_barriers(g) ? 60 : 30);
     expression *selector = uniform         ? any_uniform(g, 1)
                            : chance(g, 50) ? any_index(g, 2)
                                            : any_value(g, ONE(U32), 1);
@@ -351,7 +371,10 @@ void emit_statements(generator *g, uint32_t count)
             {g->p->function_count > 1 ? 4 : 0, emit_call},
             {has(g, WITH_SUBGROUPS) ? 6 : 0, emit_collective},
             {has(g, WITH_ATOMICS) ? 4 : 0, emit_atomic},
-            {has(g, WITH_BARRIERS) && g->at.uniform ? 7 : 0, emit_cooperation},
+            {wants_barriers(g) ? (g->at.depth ? 14 : 5) : 0, emit_cooperation},
+            {nests && wants_barriers(g) && has(g, WITH_RETURNS) && !g->function->id && !g->p->portable ? 2
+                                                                                                       : 0,
+             emit_survivors},
         };
         uint32_t total = 0, i = 0;
         for (size_t k = 0; k < COUNT_OF(choices); k++)

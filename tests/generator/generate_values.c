@@ -20,6 +20,16 @@ static uint32_t any_axis(generator *g)
     return PICK(g, 0, 0, 0, 0, 0, 1, 1, 2);
 }
 
+expression *maybe_disguised(generator *g, expression *uniform)
+{
+    program *p = g->p;
+    if (!has(g, WITH_DISGUISES) || chance(g, 40))
+        return uniform;
+    expression *zero =
+        binary(p, OP_DIVIDE, builtin_of(p, BUILTIN_LOCAL_INDEX, 0), push_of(p, PUSH_PAST_LOCAL));
+    return binary(p, OP_ADD, uniform, zero);
+}
+
 static expression *uniform_leaf(generator *g)
 {
     program *p = g->p;
@@ -32,10 +42,8 @@ static expression *uniform_leaf(generator *g)
         return builtin_of(p, BUILTIN_GROUP_COUNT, any_axis(g));
     case 2:
         return push_of(p, PICK(g, PUSH_POWER, PUSH_POWER, PUSH_COUNT, PUSH_PITCH, PUSH_RANDOM));
-    case 3: /* uniform, though no compiler can tell */
-        return binary(
-            p, OP_ADD, push_of(p, below(g, PUSH_SMALL_COUNT)),
-            binary(p, OP_DIVIDE, builtin_of(p, BUILTIN_LOCAL_INDEX, 0), push_of(p, PUSH_PAST_LOCAL)));
+    case 3:
+        return maybe_disguised(g, read_of(p, g->group));
     case 4:
     case 5:
     case 6:
@@ -165,7 +173,9 @@ static expression *compare(generator *g, expression *a, expression *b)
 expression *uniform_condition(generator *g)
 {
     expression *bound = chance(g, 70) ? word(g->p, below(g, 5)) : uniform_leaf(g);
-    return compare(g, any_uniform(g, 1), bound);
+    expression *tested = any_uniform(g, 1);
+    tested = maybe_disguised(g, tested);
+    return compare(g, tested, bound);
 }
 
 static expression *guard_on_lanes(generator *g)
@@ -290,7 +300,7 @@ static expression *data_leaf(generator *g)
 {
     uint32_t choice = below(g, 10);
     variable *v = visible_variable(g, ROLE_DATA);
-    if (v && choice < 5)
+    if (v && choice < (has(g, WITH_CONSTANTS) ? 9 : 5))
         return read_of(g->p, v);
     if (choice < 8)
         return any_load(g);

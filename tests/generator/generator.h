@@ -21,6 +21,8 @@ typedef enum feature {
     WITH_RETURNS = 1 << 8,
     WITH_RELAY = 1 << 9,
     WITH_ADDRESSES = 1 << 10,
+    WITH_DISGUISES = 1 << 11, /* uniform conditions that no compiler can see to be */
+    WITH_CONSTANTS = 1 << 12, /* in variables, where the GLSL compiler leaves them to be folded */
 } feature;
 
 /* The push constants. The first three are below ten. */
@@ -75,6 +77,7 @@ variable *new_variable(generator *g, type t, role r);
 /* generate_values.c */
 variable *visible_variable(generator *g, role r);
 expression *any_uniform(generator *g, uint32_t depth);
+expression *maybe_disguised(generator *g, expression *uniform);
 expression *any_index(generator *g, uint32_t depth);
 expression *any_condition(generator *g, uint32_t depth);
 expression *uniform_condition(generator *g);

@@ -56,6 +56,9 @@ static void run_if(machine *m, statement *s, mask *active, exits to)
 {
     mask failed = {0};
     split(m, s, active, &failed);
+    /* Those who only return have ended by the time that the others reach a barrier. */
+    if (s->otherwise && s->otherwise->kind == STATEMENT_RETURN)
+        run_list(m, s->otherwise, &failed, to);
     run_list(m, s->body, active, to);
     run_list(m, s->otherwise, &failed, to);
     move_lanes(m, &failed, active);

@@ -114,6 +114,8 @@ void run_atomic(machine *m, statement *s)
     if (cell != OUTSIDE)
         in[0] = m->outcome.cells[id][cell];
     compute(s->operation, s->value->type.scalar, in, &combined);
+    if (s->swap != SWAP_NONE)
+        combined = in[s->swap == SWAP_ALWAYS || m->lane & 1];
     if (cell != OUTSIDE) {
         record_atomic(m, s, &m->histories[id][cell]);
         m->outcome.cells[id][cell] = combined;

@@ -148,6 +148,13 @@ static const char *combiner_name(operation op)
 
 static void print_atomic(printer *w, const statement *s)
 {
+    if (s->swap != SWAP_NONE) {
+        print_parts(w, s,
+                    s->swap == SWAP_ALWAYS
+                        ? "$0 = atomicExchange($2, $1);"
+                        : "$0 = atomicCompSwap($2, (gl_LocalInvocationIndex & 1u) != 0u ? $2 : $1, $1);");
+        return;
+    }
     if (!s->checked) {
         print_parts(w, s, s->target ? "$0 = atomic" : "atomic");
         fputs(combiner_name(s->operation), w->out);

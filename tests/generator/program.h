@@ -167,6 +167,9 @@ typedef enum collective {
     COLLECTIVE_COUNT,
 } collective;
 
+/* Atomics that do not combine. The comparing one succeeds in odd invocations. */
+typedef enum swap { SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL } swap;
+
 enum { DEFAULT_LABEL = UINT16_MAX };
 
 typedef struct statement {
@@ -177,6 +180,7 @@ typedef struct statement {
     const function *callee;
     operation operation; /* how an atomic or a collective combines */
     collective collective;
+    swap swap;
     bool uniform;   /* an if whose condition is meant to be the same for all */
     uint32_t label; /* of a case; a cluster's size */
     /* A shuffle keeps the target where its source is inactive. An atomic adds spread(new) - spread(old) to
