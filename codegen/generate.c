@@ -22,22 +22,30 @@ static const bool *worth_merging(const lw_func *fn, const lw_shapes *shapes, uns
 
 
 
+static lw_func *merge_accesses(const lw_plan *plan, lw_func *fn)
+{
+    lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
+    return lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));
+}
+
+static lw_func *run(const lw_plan *plan, lw_func *fn, lw_func *(*pass)(const lw_plan *, lw_func *), const char *name)
+{
+    lw_func *changed = lw_pass_enabled(plan->request, name) ? pass(plan, fn) : fn;
+    if (changed == fn)
+        return fn;
+    lw_finish_stage(plan->request, changed, name);
+    return lw_tidy(plan->request, changed);
+}
+
 static lw_func *tune(lw_plan *plan, lw_func *fn)
 {
     const lw_request *request = plan->request;
     fn = lw_tidy(request, lw_run_pass(request, fn, lw_use_ranges));
-    if (plan->schedule == LW_SCHEDULE_FUSED && plan->gang_count > 1 && lw_pass_enabled(request, "spread"))
-        fn = lw_spread_gangs(plan, fn);
-    if (lw_pass_enabled(request, "interior")) {
-        fn = lw_version_interior(plan, fn);
-        lw_finish_stage(request, fn, "interior");
-        fn = lw_run_pass(request, lw_run_pass(request, fn, lw_simplify_branches), lw_remove_dead);
-    }
-    if (lw_pass_enabled(request, "merge")) {
-        lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
-        fn = lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));
-        lw_finish_stage(request, fn, "merge");
-    }
+    lw_func *spread = run(plan, fn, lw_spread_gangs, "spread");
+    plan->side_by_side = spread != fn;
+    fn = run(plan, lw_run_pass(request, spread, lw_hoist), lw_batch_trips, "batch");
+    fn = run(plan, fn, lw_version_interior, "interior");
+    fn = run(plan, fn, merge_accesses, "merge");
     fn = lw_run_pass(request, fn, lw_hoist);
     return lw_run_pass(request, fn, lw_remove_dead);
 }

@@ -7,9 +7,9 @@
 #include "codegen/plan.h"
 #include "frontend/analysis/trips.h"
 
-enum { LARGEST_BODY = 900, LARGEST_TOTAL = 2000, MOST_TESTS = 64, MOST_CLASSES = 8, MAX_DEPTH = 12 };
+enum { LARGEST_BODY = 900, LARGEST_TOTAL = 2000, MOST_TESTS = 64, MOST_CLASSES = 8, MAX_DEPTH = 10 };
 
-enum { WORTH_WITH_MASKS = 25, WORTH_WITHOUT = 50 };
+enum { WORTH_WITH_MASKS = 36, WORTH_WITHOUT = 50 };
 
 /* In all lanes, `op(x, y)` is `holds`. */
 typedef struct test {
@@ -21,7 +21,8 @@ typedef struct test {
 /* What an instruction comes to in the common body of one plan. */
 typedef struct mark {
     unsigned plan;
-    const lw_instr *value; /* the operand that a clamp or select gives; an if is itself */
+    const lw_instr *value; /* the operand that a clamp gives; a comparison or a guard is itself */
+    bool holds;
 } mark;
 
 typedef struct versioner {
@@ -31,6 +32,7 @@ typedef struct versioner {
     LW_LIST(test) tests;
     mark *marks; /* by id */
     unsigned plan, plans, total;
+    unsigned gain;  /* the tests, those from inner loops counted several times */
     unsigned worth; /* how many instructions each test makes it worth compiling twice */
     bool common;
 } versioner;
@@ -55,7 +57,7 @@ static bool is_known_at_top(const versioner *v, const lw_instr *value, unsigned 
 /* Looks through the clamps that are settled already. */
 static const lw_instr *unclamped(const versioner *v, const lw_instr *value)
 {
-    while (settled(v, value))
+    while (settled(v, value) && settled(v, value) != value)
         value = settled(v, value);
     return value;
 }
@@ -65,7 +67,7 @@ static bool add_test(versioner *v, test t)
     t.x = unclamped(v, t.x);
     t.y = unclamped(v, t.y);
     const lw_shape *x = v->shapes->values[t.x->id], *y = v->shapes->values[t.y->id];
-    if (!x || !y || !(x->uniform || y->uniform) || LW_MAX(x->classes, y->classes) > MOST_CLASSES ||
+    if (!x || !y || x->uniform == y->uniform || LW_MAX(x->classes, y->classes) > MOST_CLASSES ||
         (x->align == LW_KNOWN && y->align == LW_KNOWN) || v->tests.count == MOST_TESTS ||
         !is_known_at_top(v, t.x, MAX_DEPTH) || !is_known_at_top(v, t.y, MAX_DEPTH))
         return false;
@@ -73,28 +75,29 @@ static bool add_test(versioner *v, test t)
     return true;
 }
 
-static bool add_condition(versioner *v, const lw_instr *condition, bool holds, unsigned depth)
+static bool is_logic(const lw_instr *value)
+{
+    return value->type == LW_BOOL && (value->op == LW_OP_and || value->op == LW_OP_or || value->op == LW_OP_xor);
+}
+
+/* Settles those of the comparisons in a condition that it can. Returns whether that settles the whole. */
+static bool settle_condition(versioner *v, const lw_instr *condition, bool holds, unsigned depth)
 {
     lw_op op = condition->op;
-    if (lw_is_uniform(v->shapes, condition))
-        return add_test(v, (test){LW_OP_and, condition, condition, holds});
-    if (!depth || condition->arg_count != 2 || !lw_has(condition, LW_PURE))
+    if (!depth || condition->arg_count != 2 || !lw_has(condition, LW_PURE) || lw_is_uniform(v->shapes, condition))
         return false;
     const lw_instr *x = condition->args[0], *y = condition->args[1];
     if (op == LW_OP_xor && lw_equals(y, 1))
-        return add_condition(v, x, !holds, depth - 1);
-    if (op == (holds ? LW_OP_and : LW_OP_or))
-        return add_condition(v, x, holds, depth - 1) && add_condition(v, y, holds, depth - 1);
-    return (op == LW_OP_ult || op == LW_OP_ule || op == LW_OP_slt || op == LW_OP_sle) && add_test(v, (test){op, x, y, holds});
-}
-
-static bool settle_condition(versioner *v, const lw_instr *condition, bool holds)
-{
-    uint32_t before = v->tests.count;
-    if (!lw_is_uniform(v->shapes, condition) && add_condition(v, condition, holds, MAX_DEPTH))
-        return true;
-    v->tests.count = before;
-    return false;
+        return settle_condition(v, x, !holds, depth - 1);
+    if (op == (holds ? LW_OP_and : LW_OP_or)) {
+        bool first = settle_condition(v, x, holds, depth - 1);
+        return settle_condition(v, y, holds, depth - 1) && first;
+    }
+    mark *m = &v->marks[condition->id];
+    bool orders = op == LW_OP_ult || op == LW_OP_ule || op == LW_OP_slt || op == LW_OP_sle;
+    if (m->plan != v->plan && orders && add_test(v, (test){op, x, y, holds}))
+        *m = (mark){v->plan, condition, holds};
+    return m->plan == v->plan && m->holds == holds;
 }
 
 static void settle_clamp(versioner *v, const lw_instr *in)
@@ -104,16 +107,17 @@ static void settle_clamp(versioner *v, const lw_instr *in)
     lw_op op = in->op == LW_OP_umin || in->op == LW_OP_umax ? LW_OP_ule : LW_OP_sle;
     bool least = in->op == LW_OP_umin || in->op == LW_OP_smin;
     if (!lw_is_uniform(v->shapes, x) && add_test(v, (test){op, least ? x : bound, least ? bound : x, true}))
-        v->marks[in->id] = (mark){v->plan, x};
+        v->marks[in->id] = (mark){v->plan, x, false};
 }
 
 /* The likely side of a branch is the one that does not leave, or else the first. */
 static void settle(versioner *v, const lw_instr *in)
 {
-    if (in->op == LW_OP_if && settle_condition(v, in->args[0], !lw_is_guard(in))) {
-        v->marks[in->id] = (mark){v->plan, in};
-    } else if (in->op == LW_OP_select && lw_is_const(in->args[2]) && settle_condition(v, in->args[0], true)) {
-        v->marks[in->id] = (mark){v->plan, in->args[1]};
+    if (in->op == LW_OP_if) {
+        if (settle_condition(v, in->args[0], !lw_is_guard(in), MAX_DEPTH) && lw_is_guard(in))
+            v->marks[in->id] = (mark){v->plan, in, false};
+    } else if (in->op == LW_OP_select && lw_is_const(in->args[2])) {
+        settle_condition(v, in->args[0], true, MAX_DEPTH);
     } else if (in->op == LW_OP_umin || in->op == LW_OP_umax || in->op == LW_OP_smin || in->op == LW_OP_smax) {
         settle_clamp(v, in);
     }
@@ -138,8 +142,13 @@ static unsigned plan_loop(versioner *v, const lw_instr *loop)
         if (in->op == LW_OP_if && !lw_is_guard(in))
             lw_walk (inner, in)
                 picks |= lw_is_memory(inner) && inner->access.space == LW_SPACE_SHARED;
+        uint32_t before = v->tests.count;
         if (!picks)
             settle(v, in);
+        const lw_instr *on = in->region->owner;
+        while (on->op != LW_OP_loop)
+            on = on->region->owner;
+        v->gain += (v->tests.count - before) * (on == loop || lw_count_trips(on) ? 1 : 3);
         
     }
     return v->tests.count && v->total + size <= LARGEST_TOTAL ? size : 0;
@@ -174,7 +183,7 @@ static lw_value build_test(lw_rewriter *rw, const test *t)
             continue;
         lw_ends ends = lw_find_ends(v->shapes->width, t->x->type, shape, leader);
         lw_value low = pick(b, left ? x : y, ends.low), high = pick(b, left ? x : y, ends.high);
-        lw_value nearer = shape->uniform ? y : left == t->holds ? high : low;
+        lw_value nearer = left == t->holds ? high : low;
         lw_value outcome = lw_binary(b, t->op, left ? nearer : x, left ? y : nearer);
         passes = lw_and(b, passes, t->holds ? outcome : lw_not(b, outcome));
         if (ends.spread)
@@ -253,21 +262,13 @@ static bool peels(const versioner *v, const lw_instr *loop)
     return false;
 }
 
-static bool holds_loop(const lw_instr *loop)
-{
-    lw_walk (in, loop)
-        if (in->op == LW_OP_loop)
-            return true;
-    return false;
-}
-
 static void visit_loop(lw_rewriter *rw, const lw_instr *loop)
 {
     versioner *v = rw->user, outer = *v;
     *v = (versioner){.shapes = v->shapes, .arena = v->arena, .marks = v->marks, .plans = v->plans, .worth = v->worth, .total = v->total};
     unsigned size = plan_loop(v, loop);
-    bool peeled = size && peels(v, loop) && !holds_loop(loop);
-    bool chooses = size && size <= v->tests.count * v->worth && !outer.common && !v->shapes->divergent[loop->id];
+    bool peeled = size && peels(v, loop) && !lw_holds_loop(loop);
+    bool chooses = size && size <= v->gain * v->worth && !outer.common && !v->shapes->divergent[loop->id];
     if (peeled)
         peel(rw, loop);
     else if (chooses)
@@ -279,15 +280,34 @@ static void visit_loop(lw_rewriter *rw, const lw_instr *loop)
         lw_copy_instr(rw, loop);
 }
 
+/* Its comparisons may stand before the loop, where they are not settled. */
+static lw_value rebuild_condition(lw_rewriter *rw, const lw_instr *condition, unsigned depth)
+{
+    const versioner *v = rw->user;
+    if (settled(v, condition))
+        return lw_const(&rw->b, LW_BOOL, v->marks[condition->id].holds);
+    if (!depth || !is_logic(condition))
+        return lw_mapped(rw, condition);
+    lw_value x = rebuild_condition(rw, condition->args[0], depth - 1);
+    return lw_binary(&rw->b, condition->op, x, rebuild_condition(rw, condition->args[1], depth - 1));
+}
+
+static void copy_with_condition(lw_rewriter *rw, const lw_instr *in)
+{
+    lw_value *args = lw_mapped_args(rw, in);
+    args[0] = rebuild_condition(rw, in->args[0], MAX_DEPTH);
+    lw_copy_with(rw, in, args);
+}
+
 static void visit(lw_rewriter *rw, const lw_instr *in)
 {
     const versioner *v = rw->user;
     const lw_instr *outcome = v->common ? settled(v, in) : NULL;
-    if (outcome && lw_is_guard(in))
+    if (outcome && in->op == LW_OP_if)
         lw_visit_inline(rw, in->body[1]);
-    else if (outcome && in->op == LW_OP_if)
-        lw_copy_with(rw, in, &(lw_value){lw_const(&rw->b, LW_BOOL, 1)});
-    else if (outcome)
+    else if (v->common && (in->op == LW_OP_if || in->op == LW_OP_select))
+        copy_with_condition(rw, in);
+    else if (outcome && outcome != in)
         rw->map[in->id] = lw_mapped(rw, outcome);
     else if (in->op == LW_OP_loop && (!v->common || v->shapes->divergent[in->id]))
         visit_loop(rw, in);

@@ -32,11 +32,13 @@ lw_func *lw_zero_shared(lw_func *fn);
  * invocation ids, and private memory is laid out by lane. */
 lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn);
 
-/* Unrolls loops over gangs where the code stays small, and then sets `side_by_side`. */
-lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn);
 
 
 
+
+/* Passes on scheduled functions, which say in their files what they do. */
+lw_func *lw_spread_gangs(const lw_plan *plan, lw_func *fn);
+lw_func *lw_batch_trips(const lw_plan *plan, lw_func *fn);
 lw_func *lw_version_interior(const lw_plan *plan, lw_func *fn);
 
 #endif

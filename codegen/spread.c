@@ -62,7 +62,7 @@ static unsigned weigh_access(const lw_plan *plan, const lw_shapes *shapes, const
 {
     const lw_shape *shape = shapes->values[in->args[LW_ARG_OFFSET]->id];
     bool scattered = shape && llabs(shape->delta[1] - shape->delta[0]) > 64;
-    return lw_components(in) * (shapes->ranges.in_bounds[in->id] ? 1 : 3) + (scattered ? 2 * plan->vector_lanes : 0);
+    return lw_components(in) * (shapes->ranges.in_bounds[in->id] ? 1 : 6) + (scattered ? 2 * plan->vector_lanes : 0);
 }
 
 static unsigned weigh(const lw_plan *plan, const lw_shapes *shapes, const lw_instr *construct)
@@ -81,14 +81,9 @@ static unsigned weigh(const lw_plan *plan, const lw_shapes *shapes, const lw_ins
     return scalars + vectors * plan->width / plan->vector_lanes;
 }
 
-static bool is_short_gang_loop(const lw_plan *plan, const lw_instr *in)
+static bool is_gang_loop(const lw_plan *plan, const lw_instr *in)
 {
-    if (in->op != LW_OP_loop || in->arg_count != 1 || lw_count_trips(in) != plan->gang_count + 1)
-        return false;
-    lw_walk (inner, in)
-        if (inner->op == LW_OP_loop)
-            return false;
-    return true;
+    return in->op == LW_OP_loop && in->arg_count == 1 && lw_count_trips(in) == plan->gang_count + 1;
 }
 
 static bool comes_from_ids(const lw_shapes *shapes, const lw_instr *value, unsigned *budget)
@@ -117,29 +112,43 @@ static bool loses_gathers(const lw_shapes *shapes, const lw_instr *loop)
 }
 
 /* Accesses that need a check at run time stay what they are, however often they are written out. */
-static bool mostly_folds(const lw_shapes *shapes, const lw_instr *loop)
+static unsigned checked_accesses(const lw_shapes *shapes, const lw_instr *loop)
 {
     unsigned checked = 0;
     lw_walk (in, loop)
         if (lw_is_memory(in) && in->access.space <= LW_SPACE_CONSTANT)
             checked += shapes->values[in->args[LW_ARG_OFFSET]->id] ? 1 : MOST_CHECKED + 1;
-    return checked <= MOST_CHECKED;
+    return checked;
 }
 
-/* How much folds away is only known by trying. Returns NULL if the code grows too much. */
+/* Marks the loops to unroll in `trips`, and returns the weight that they will have. A loop that only fills a tile
+ * gains if its values then stay in registers, and that takes all the others. */
+static unsigned choose_loops(const lw_plan *plan, const lw_func *fn, const lw_shapes *shapes, bool only_gathers, unsigned *trips)
+{
+    lw_shapes guesses = only_gathers ? lw_guess_shapes(fn, shapes) : *shapes;
+    unsigned total = 0, most_checked = MOST_CHECKED;
+    for (unsigned round = 0; round < 2; round++) {
+        total = 0;
+        lw_walk (in, fn->body) {
+            if (!is_gang_loop(plan, in))
+                continue;
+            unsigned weight = weigh(plan, shapes, in) * plan->gang_count;
+            bool gains = only_gathers ? loses_gathers(&guesses, in) : weight <= LARGEST_LOOP && checked_accesses(shapes, in) <= most_checked;
+            trips[in->id] = gains && !lw_holds_loop(in) ? plan->gang_count + 1 : 0;
+            total += trips[in->id] ? weight : 0;
+            most_checked = trips[in->id] ? most_checked : 0;
+        }
+    }
+    return total;
+}
+
+/* How much folds away is only known by trying. Where the code grows too much, nothing changes. */
 static lw_func *attempt(const lw_plan *plan, lw_func *fn, bool only_gathers)
 {
     const lw_shapes before = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG), *shapes = &before;
-    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), total = 0;
-    lw_walk (in, fn->body) {
-        unsigned weight = is_short_gang_loop(plan, in) ? weigh(plan, shapes, in) * plan->gang_count : 0;
-        if (weight && (only_gathers ? loses_gathers(shapes, in) : weight <= LARGEST_LOOP && mostly_folds(shapes, in))) {
-            trips[in->id] = plan->gang_count + 1;
-            total += weight;
-        }
-    }
+    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), total = choose_loops(plan, fn, shapes, only_gathers, trips);
     if (!total || total > LARGEST_ATTEMPT)
-        return NULL;
+        return fn;
     lw_request quiet = *plan->request;
     lw_kernel_params params = *quiet.params;
     params.on_dump = NULL;
@@ -149,18 +158,12 @@ static lw_func *attempt(const lw_plan *plan, lw_func *fn, bool only_gathers)
     spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, slots_to_variables(plan, spread, &after))));
     after = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);
     unsigned growth = plan->vector_lanes < 16 ? LARGEST_GROWTH * 3 / 2 : LARGEST_GROWTH;
-    return weigh(plan, &after, spread->body) <= weigh(plan, shapes, fn->body) + growth ? spread : NULL;
+    return weigh(plan, &after, spread->body) <= weigh(plan, shapes, fn->body) + growth ? spread : fn;
 }
 
-lw_func *lw_spread_gangs(lw_plan *plan, lw_func *fn)
+lw_func *lw_spread_gangs(const lw_plan *plan, lw_func *fn)
 {
-    for (unsigned step = 0; step < 2; step++) {
-        lw_func *spread = attempt(plan, fn, step == 0);
-        if (spread) {
-            plan->side_by_side = true;
-            fn = spread;
-            lw_finish_stage(plan->request, fn, "spread");
-        }
-    }
-    return fn;
+    if (plan->schedule != LW_SCHEDULE_FUSED || plan->gang_count == 1)
+        return fn;
+    return attempt(plan, attempt(plan, fn, true), false);
 }

@@ -12,9 +12,9 @@ static const struct {
     {"dead", lw_remove_dead},    {"selects", lw_form_selects},
     {"unroll", lw_unroll},       {"tables", lw_form_tables},
     {"ranges", lw_use_ranges},   {"loads", lw_reuse_loads},
-    {"hoist", lw_hoist},         {"fuse", NULL},
+    {"invariants", lw_move_invariant_loads}, {"hoist", lw_hoist},         {"fuse", NULL},
     {"spread", NULL},        {"merge", NULL},
-    {"guess", NULL}, {"interior", NULL},
+    {"guess", NULL}, {"interior", NULL}, {"batch", NULL},
 };
 
 enum { MAX_ROUNDS = 8 };
@@ -104,5 +104,6 @@ lw_func *lw_optimize(const lw_request *request, lw_func *fn)
         fn = lw_tidy(request, fn);
     }
     fn = lw_run_pass(request, fn, lw_reuse_loads);
+    fn = lw_run_pass(request, fn, lw_move_invariant_loads);
     return lw_run_pass(request, fn, lw_remove_dead);
 }

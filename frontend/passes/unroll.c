@@ -6,7 +6,7 @@
 #include "frontend/ir/rewrite.h"
 #include "frontend/passes/passes.h"
 
-enum { SMALL = 320, FOR_ROUNDS = 600, FOR_ARRAYS = 3000, GROWTH = 12000, LARGEST_ARRAY = 1024, MAX_DEPTH = 6 };
+enum { SMALL = 280, FOR_ROUNDS = 520, FOR_ARRAYS = 3000, GROWTH = 12000, LARGEST_ARRAY = 1024, MAX_DEPTH = 6 };
 enum { MOST_ROUNDS = 12, MOST_STRIDES = 8 };
 
 typedef struct planner {
@@ -33,28 +33,14 @@ static bool indexes_array(const lw_instr *in, const lw_instr *loop)
            follows_counter(in->args[LW_ARG_OFFSET], loop, 2 * MAX_DEPTH);
 }
 
-static const lw_instr *first_effect(const lw_instr *loop)
-{
-    const lw_instr *in = loop->body[0]->first;
-    while (lw_has(in, LW_PURE))
-        in = in->next;
-    return in;
-}
-
 /* `for (i = id; i < 300; i += 128)` has no constant counter, but the range of its start bounds it. */
 static unsigned count_strides(const planner *p, const lw_instr *loop)
 {
-    const lw_instr *guard = first_effect(loop), *repeat = loop->body[0]->last;
-
-    if (!lw_is_guard(guard) || guard->args[0]->op != LW_OP_xor || !lw_is_const(guard->args[0]->args[1]))
+    lw_counter found;
+    if (!lw_find_counter(loop, &found))
         return 0;
-    const lw_instr *test = guard->args[0]->args[0];
-    if ((test->op != LW_OP_ult && test->op != LW_OP_slt) || test->args[0]->op != LW_OP_param || test->args[0]->owner != loop)
-        return 0;
-    const lw_instr *counter = test->args[0], *next = repeat->args[counter->imm];
-    if (next->op != LW_OP_iadd || next->args[0] != counter || !lw_is_const(next->args[1]) || counter->type != LW_I32)
-        return 0;
-    int64_t step = lw_signed(LW_I32, next->args[1]->imm);
+    const lw_instr *counter = found.param, *test = found.test;
+    int64_t step = found.step;
     lw_interval start = lw_range_of(&p->ranges, loop->args[counter->imm]), end = lw_range_of(&p->ranges, test->args[1]);
     if (step <= 0 || start.low < 0 || end.low < 0 || end.high + step > INT32_MAX)
         return 0;
@@ -83,7 +69,8 @@ static void plan_loop(planner *p, const lw_instr *loop)
     lw_walk (in, loop) {
         if (size > FOR_ARRAYS)
             return;
-        size += 1 + in->result_count;
+        /* Offsets are i64, and become part of their accesses. */
+        size += (in->type != LW_I64) + in->result_count;
         arrays |= indexes_array(in, loop);
         steers |= steers_lanes(in, loop);
         barriers |= lw_is_group_barrier(in);
@@ -125,7 +112,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     rw->map[in->id] = lw_begin_block(&rw->b);
     for (unsigned trip = 0; trip < trips[in->id]; trip++, source = repeat) {
         lw_map_all(rw, in->params, lw_mapped_args(rw, source), in->arg_count);
-        const lw_instr *guard = first_effect(in);
+        const lw_instr *guard = lw_first_effect(in);
 
         /* Where only the ranges show that the last trip leaves, its guard is no constant. */
         bool leaves = trip + 1 == trips[in->id] && !lw_count_trips(in);
