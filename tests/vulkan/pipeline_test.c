@@ -53,6 +53,8 @@ TEST_EACH(pipelines_made_at_once_each_get_their_constants_and_subgroup_size, 2)
     VkDescriptorSetLayout set_layout = gpu_storage_layout(1);
     VkComputePipelineCreateInfo plain = gpu_pipeline_info(constants, gpu_layout(set_layout));
     VkPipelineCache cache = MAKE(PipelineCache, PIPELINE_CACHE);
+    if (TEST_THREAD_SANITIZER) /* which cannot see the atomics that guard LLVM's own first use */
+        gpu_pipeline(&plain, VK_NULL_HANDLE);
     choice choices[VARIANTS];
     VkComputePipelineCreateInfo infos[VARIANTS];
     VkPipeline pipelines[VARIANTS];
