@@ -64,16 +64,34 @@ static void unproject(lw_builder *b, lw_value face, lw_face_vector on_face, lw_v
     vector[2] = by_axis(b, axis, lw_fneg(b, s), t, major);
 }
 
+/* How far from a face's centre its outermost texels lie. */
+static lw_value reach_of(lw_builder *b, lw_value size)
+{
+    return lw_fma(b, size, lw_f32(b, 0.5), lw_f32(b, -0.5));
+}
+
+static lw_value is_beyond(lw_builder *b, lw_value size, lw_value at)
+{
+    lw_value reach = reach_of(b, size);
+    return lw_flt(b, reach, lw_fabs(b, lw_fsub(b, at, reach)));
+}
+
+lw_value lw_cube_beyond_corner(lw_builder *b, lw_value size, const lw_value at[2])
+{
+    lw_value s_beyond = is_beyond(b, size, at[0]);
+    return lw_and(b, s_beyond, is_beyond(b, size, at[1]));
+}
+
 void lw_cube_cross_edge(lw_builder *b, lw_value size, lw_value at[2], lw_value *face)
 {
     /* Measured from the cube's centre, texels lie within `reach`, and all of this is exact. A texel beyond
      * that makes another axis the major one, and the old major axis then names the outermost texel. */
-    lw_value reach = lw_fma(b, size, lw_f32(b, 0.5), lw_f32(b, -0.5));
+    lw_value reach = reach_of(b, size);
     lw_face_vector centre;
     centre.s = lw_fsub(b, at[0], reach);
     centre.t = lw_fsub(b, at[1], reach);
-    lw_value s_beyond = lw_flt(b, reach, lw_fabs(b, centre.s));
-    lw_value t_beyond = lw_flt(b, reach, lw_fabs(b, centre.t));
+    lw_value s_beyond = is_beyond(b, size, at[0]);
+    lw_value t_beyond = is_beyond(b, size, at[1]);
     centre.t = lw_select(b, s_beyond, lw_fclamp(b, centre.t, lw_fneg(b, reach), reach), centre.t);
     centre.major = lw_select(b, lw_or(b, s_beyond, t_beyond), reach, size);
 

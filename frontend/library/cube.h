@@ -16,5 +16,6 @@ lw_face_vector lw_cube_project(lw_builder *b, const lw_value direction[3], const
 /* Moves a texel that lies one beyond its face to the face where it really is. Beyond a corner there is no
  * texel, and it takes one of the three that meet there. */
 void lw_cube_cross_edge(lw_builder *b, lw_value size, lw_value at[2], lw_value *face);
+lw_value lw_cube_beyond_corner(lw_builder *b, lw_value size, const lw_value at[2]);
 
 #endif

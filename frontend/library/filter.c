@@ -252,6 +252,42 @@ static void read_pair(const footprint *area, const lw_value low[3], lw_value lef
     }
 }
 
+/* The four texels from `low` onwards, row by row. One beyond a cube's corner is the mean of the others. */
+static void read_square(const footprint *area, const lw_value low[3], lw_value texels[4][4])
+{
+    const lw_view *view = area->point->view;
+    lw_builder *b = view->b;
+    bool has_corners = area->crosses_faces && view->op->texel == LW_F32;
+    lw_value missing[4];
+    for (unsigned k = 0; k < 4; k++) {
+        lw_value whole[3] = {k % 2 ? lw_plus(b, low[0], 1) : low[0], k / 2 ? lw_plus(b, low[1], 1) : low[1]};
+        read_texel(area, whole, texels[k]);
+        missing[k] = has_corners ? lw_cube_beyond_corner(b, area->extent[0], whole) : NULL;
+    }
+    for (unsigned c = 0; has_corners && c < 4; c++) {
+        if (lw_is_const(texels[0][c]))
+            continue;
+        lw_value sum = lw_f32(b, -0.0);
+        for (unsigned k = 0; k < 4; k++)
+            sum = lw_fadd(b, sum, lw_select(b, missing[k], lw_f32(b, 0), texels[k][c]));
+        lw_value mean = lw_fdiv(b, sum, lw_f32(b, 3));
+        for (unsigned k = 0; k < 4; k++)
+            texels[k][c] = lw_select(b, missing[k], mean, texels[k][c]);
+    }
+}
+
+static void interpolate_face(const footprint *area, const lw_value low[3], const lw_value weights[3],
+                             lw_value out[4])
+{
+    const lw_view *view = area->point->view;
+    lw_value texels[4][4];
+    read_square(area, low, texels);
+    lw_blend(view, texels[0], texels[1], weights[0]);
+    lw_blend(view, texels[2], texels[3], weights[0]);
+    lw_blend(view, texels[0], texels[2], weights[1]);
+    memcpy(out, texels[0], sizeof texels[0]);
+}
+
 /* Interpolates along the first `axes` axes, from the texel at `low` onwards. */
 static void interpolate(const footprint *area, unsigned axes, const lw_value low[3],
                         const lw_value weights[3], lw_value out[4])
@@ -298,7 +334,10 @@ static void filter_linear(footprint area, lw_value out[4])
         weights[axis] = lw_fmax(b, lw_fsub(b, at, whole), lw_f32(b, 0));
         low[axis] = moved(b, whole, view->op->offset[axis]);
     }
-    interpolate(&area, view->axes, low, weights, out);
+    if (area.crosses_faces)
+        interpolate_face(&area, low, weights, out);
+    else
+        interpolate(&area, view->axes, low, weights, out);
     for (unsigned c = 0; area.unscaled && c < view->formats[0]->channels; c++)
         out[c] = lw_normalize(b, out[c], lw_unscaled_one(view->formats[0], c));
 }
@@ -321,22 +360,30 @@ void lw_filter_level(const lw_point *point, lw_value level, lw_value linear, lw_
     memcpy(out, choice->results, 4 * sizeof(lw_value));
 }
 
+static void first_texel(const footprint *area, const lw_value *offset, lw_value low[3])
+{
+    lw_builder *b = area->point->view->b;
+    for (unsigned axis = 0; axis < 2; axis++)
+        low[axis] = moved(b, lw_ffloor(b, coordinate(area, axis, -0.5)), offset[axis]);
+}
+
 void lw_gather_texels(const lw_point *point, lw_value texels[4][4])
 {
-    static const uint8_t corners[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
-    const lw_view *view = point->view;
-    lw_builder *b = view->b;
-    footprint area = footprint_in(point, lw_i32(b, 0));
+    const lw_image_op *op = point->view->op;
+    footprint area = footprint_in(point, lw_i32(point->view->b, 0));
     area.crosses_faces = point->face != NULL;
-    for (unsigned k = 0; k < 4; k++) {
-        lw_value whole[3] = {0};
-        for (unsigned axis = 0; axis < 2; axis++) {
-            lw_value own = view->op->offsets[k][axis];
-            whole[axis] =
-                moved(b, lw_ffloor(b, coordinate(&area, axis, -0.5)), own ? own : view->op->offset[axis]);
-            if (!own && corners[k][axis])
-                whole[axis] = lw_plus(b, whole[axis], 1);
+    lw_value low[3] = {0};
+    if (op->offsets[0][0]) {
+        for (unsigned k = 0; k < 4; k++) {
+            first_texel(&area, op->offsets[k], low);
+            read_texel(&area, low, texels[k]);
         }
-        read_texel(&area, whole, texels[k]);
+        return;
     }
+    static const uint8_t order[] = {2, 3, 1, 0};
+    lw_value square[4][4];
+    first_texel(&area, op->offset, low);
+    read_square(&area, low, square);
+    for (unsigned k = 0; k < 4; k++)
+        memcpy(texels[k], square[order[k]], sizeof texels[k]);
 }

@@ -21,7 +21,7 @@ TOLERANCES = {
     "exponential": "--ulp 8",
     "inverses": "--ulp 32",
     "trigonometry": "--abs 1e-6",
-    "linear": "--abs 0.05",
+    "linear": "--abs 0.004",
 }
 
 

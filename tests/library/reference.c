@@ -165,12 +165,10 @@ static bool passes(int op, double reference, double depth)
     return results[op];
 }
 
-/* Gives the face, or -1 beyond a corner. */
+/* Gives the face. */
 static int cross_edge(const lookup *request, int size, int at[3])
 {
     int face = face_of(request->at);
-    if ((at[0] < 0 || at[0] >= size) && (at[1] < 0 || at[1] >= size))
-        return -1;
     double centre[3];
     for (int k = 0; k < 3; k++)
         centre[k] = faces[face][0][k] * (2.0 * at[0] + 1 - size) +
@@ -181,19 +179,26 @@ static int cross_edge(const lookup *request, int size, int at[3])
     return face;
 }
 
-static bool read_texel(const lookup *request, uint32_t level, int at[3], color *out)
+static void read_texel(const lookup *request, uint32_t level, int at[3], color *out)
 {
+    int size = extent_of(request, level, 0);
+    if (request->shape.cube && (at[0] < 0 || at[0] >= size) && (at[1] < 0 || at[1] >= size)) {
+        int x = at[0] < 0 ? 0 : size - 1, y = at[1] < 0 ? 0 : size - 1;
+        color three[3];
+        read_texel(request, level, (int[]){x, y, 0}, &three[0]);
+        read_texel(request, level, (int[]){at[0], y, 0}, &three[1]);
+        read_texel(request, level, (int[]){x, at[1], 0}, &three[2]);
+        for (int c = 0; c < 4; c++)
+            out->c[c] = (three[0].c[c] + three[1].c[c] + three[2].c[c]) / 3;
+        return;
+    }
     const lw_format_info *format = lw_format_describe(request->image->format);
     int per_layer = request->shape.cube ? 6 : 1;
     int layers = (int)request->image->layer_count / per_layer;
     int slice = per_layer * (int)fmin(fmax(nearbyint(request->layer), 0), layers - 1);
     bool on_border = false;
-    if (request->shape.cube) {
-        int face = cross_edge(request, extent_of(request, level, 0), at);
-        if (face < 0)
-            return false;
-        slice += face;
-    }
+    if (request->shape.cube)
+        slice += cross_edge(request, size, at);
     for (unsigned axis = 0; !request->shape.cube && axis < request->shape.axes; axis++) {
         at[axis] = wrapped(request->sampler->address_mode[axis], at[axis], extent_of(request, level, axis));
         on_border |= at[axis] < 0 || at[axis] >= extent_of(request, level, axis);
@@ -210,7 +215,6 @@ static bool read_texel(const lookup *request, uint32_t level, int at[3], color *
         out->c[0] = passes(request->sampler->compare_op, reference, out->c[0]);
     }
     *out = reference_swizzle(request->image, *out);
-    return true;
 }
 
 static bool nearly_whole(double x)
@@ -258,8 +262,7 @@ static bool add_level(const lookup *request, uint32_t level, bool linear, double
         color texel;
         if (weight == 0)
             continue;
-        if (!read_texel(request, level, at, &texel))
-            return false;
+        read_texel(request, level, at, &texel);
         accumulate(request, sum, texel, weight);
     }
     return clear;
@@ -288,8 +291,7 @@ bool reference_gather(const lookup *request, unsigned component, color *out)
     bool clear = footprint(request, 0, true, low, weights);
     for (int k = 0; k < 4; k++) {
         color texel;
-        if (!read_texel(request, 0, (int[]){low[0] + (k == 1 || k == 2), low[1] + (k < 2), 0}, &texel))
-            return false;
+        read_texel(request, 0, (int[]){low[0] + (k == 1 || k == 2), low[1] + (k < 2), 0}, &texel);
         out->c[k] = texel.c[component];
     }
     return clear;

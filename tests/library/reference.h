@@ -33,7 +33,7 @@ typedef struct lookup {
     double reference;
 } lookup;
 
-/* These give false where rounding, or the specification, allows several answers. */
+/* These give false where rounding allows several answers. */
 bool reference_sample(const lookup *request, color *out);
 bool reference_gather(const lookup *request, unsigned component, color *out);
 double reference_lod(const lookup *request, const float dx[3], const float dy[3]);

@@ -181,8 +181,7 @@ static void check(const sampling *row, program made, const lw_descriptor *descri
                              lw_format_describe(descriptors[k % count].image->format)->name, k, c,
                              results[k][c], expected.c[c]);
     }
-    /* Only the corners of small cube faces leave much open. */
-    ck_assert_uint_gt(compared, row->shape.cube ? CASES / 4 : CASES * 9 / 10);
+    ck_assert_uint_gt(compared, CASES * 9 / 10);
 }
 
 TEST_EACH(specialized_sampling_follows_the_specification, LW_COUNT(samplings))
