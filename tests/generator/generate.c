@@ -169,7 +169,15 @@ static void generate_function(generator *g)
     /* An early return takes its type from this. */
     f->result = constant_of(g->p, any_type(g), 0);
     g->budget = 2 + (int)below(g, 4);
+    if (f->uniform && chance(g, 50))
+        emit_cooperation(g);
     emit_statements(g, 4);
+    if (chance(g, 40)) {
+        place body = open_if(g, any_condition(g, 0), false);
+        emit(g, STATEMENT_RETURN)->value = any_value(g, f->result->type, 0);
+        g->at = body;
+        emit_memory_statement(g);
+    }
     f->result = any_value(g, f->result->type, 2);
     g->at = outer;
     g->p->function_count++;
