@@ -87,3 +87,38 @@ TEST(a_reached_unreachable_aborts_with_its_instruction)
     ck_assert_contains(message, "= OpFunctionCall %");
     bench_close(b);
 }
+
+TEST(an_abort_gives_the_message_of_the_lowest_invocation)
+{
+    /* The assembler is older than OpAbortKHR, so that and its capability stand as numbers. */
+    test_module module = test_assembly("OpCapability Shader\n"
+                                       "OpCapability !5120\n"
+                                       "OpExtension \"SPV_KHR_abort\"\n"
+                                       "OpMemoryModel Logical GLSL450\n"
+                                       "OpEntryPoint GLCompute %main \"main\" %index\n"
+                                       "OpExecutionMode %main LocalSize 8 1 1\n"
+                                       "OpDecorate %index BuiltIn LocalInvocationIndex\n"
+                                       "%void = OpTypeVoid\n"
+                                       "%bool = OpTypeBool\n"
+                                       "%uint = OpTypeInt 32 0\n"
+                                       "%input = OpTypePointer Input %uint\n"
+                                       "%index = OpVariable %input Input\n"
+                                       "%four = OpConstant %uint 4\n"
+                                       "%type = OpTypeFunction %void\n"
+                                       "%main = OpFunction %void None %type\n"
+                                       "%start = OpLabel\n"
+                                       "%i = OpLoad %uint %index\n"
+                                       "%high = OpUGreaterThan %bool %i %four\n"
+                                       "OpSelectionMerge %end None\n"
+                                       "OpBranchConditional %high %abort %end\n"
+                                       "%abort = OpLabel\n"
+                                       "!0x00031401 %uint %i\n"
+                                       "%end = OpLabel\n"
+                                       "OpReturn\n"
+                                       "OpFunctionEnd\n");
+    bench *b = bench_open(module, (lw_kernel_params){0}, 1);
+    ck_assert_int_eq(bench_run(b, 3), LW_ABORTED);
+    ck_assert_contains(lw_last_error(), "shader abort: 5\n");
+    ck_assert_contains(lw_last_error(), "invocation (5, 0, 0) of workgroup (0, 0, 0)");
+    bench_close(b);
+}
