@@ -1,6 +1,52 @@
 /* Puts a hook before each access, fence and barrier. */
 #include "frontend/debug/instrument.h"
 
+#include "frontend/abi.h"
+
+typedef struct pass {
+    lw_instrumenter *into;
+    lw_value *may_change; /* for each binding: whether the dispatch can write its memory */
+} pass;
+
+typedef struct span {
+    lw_value start, end;
+} span;
+
+static span span_of(lw_builder *b, const lw_reflection *reflection, uint32_t binding)
+{
+    lw_value holder = lw_input(b, LW_OP_launch, 0);
+    uint64_t slot = offsetof(lw_launch, slots) + binding * sizeof(lw_slot);
+    uint64_t data = slot + offsetof(lw_descriptor, data), size = slot + offsetof(lw_descriptor, size);
+    if (reflection->bindings[binding].kind > LW_BINDING_UNIFORM_BUFFER) {
+        holder = lw_peek(b, LW_I64, holder, slot + offsetof(lw_descriptor, image));
+        data = offsetof(lw_image, data);
+        size = offsetof(lw_image, size);
+    }
+    lw_value start = lw_peek(b, LW_I64, holder, data);
+    return (span){start, lw_iadd(b, start, lw_peek(b, LW_I64, holder, size))};
+}
+
+/* A binding that is only read cannot race, and most loads are of such. But a written one may alias it. */
+static lw_value may_change(lw_builder *b, const lw_program *program, uint32_t binding)
+{
+    enum { MOST_BINDINGS_TO_COMPARE = 64 };
+    const lw_reflection *reflection = &program->reflection;
+    const lw_binding_info *infos = reflection->bindings;
+    if (program->uses_addresses || infos[binding].written ||
+        reflection->binding_count > MOST_BINDINGS_TO_COMPARE)
+        return lw_const(b, LW_BOOL, true);
+    lw_value overlaps = lw_const(b, LW_BOOL, false);
+    for (uint32_t other = 0; other < reflection->binding_count; other++) {
+        if (!infos[other].written)
+            continue;
+        if (infos[binding].count != 1 || infos[other].count != 1)
+            return lw_const(b, LW_BOOL, true);
+        span x = span_of(b, reflection, binding), y = span_of(b, reflection, other);
+        overlaps = lw_or(b, overlaps, lw_and(b, lw_ult(b, x.start, y.end), lw_ult(b, y.start, x.end)));
+    }
+    return overlaps;
+}
+
 /* The index of the object that a pointer is in. Only a variable pointer leaves that to run time. */
 static lw_value object_of(lw_builder *b, lw_value base, lw_space space)
 {
@@ -15,18 +61,21 @@ static lw_value object_of(lw_builder *b, lw_value base, lw_space space)
 
 static void hook_access(lw_rewriter *rw, const lw_instr *in)
 {
-    lw_instrumenter *into = rw->user;
+    const pass *p = rw->user;
+    lw_instrumenter *into = p->into;
     lw_builder *b = &rw->b;
     lw_pointer at = lw_mapped_pointer(rw, in);
     uint32_t component_bytes = lw_bytes(lw_component_type(in)), bytes = component_bytes * lw_components(in);
 
-    lw_instr *guard = NULL;
-    if (!lw_may_race(in->access)) {
-        lw_value outside = lw_ule(b, lw_binary_imm(b, LW_OP_usub_sat, at.limit, bytes - 1), at.offset);
-        if (lw_equals(outside, 0) || (in->access.flags & LW_ACCESS_QUIET))
-            return;
-        guard = lw_begin_if(b, outside);
-    }
+    lw_value wanted = in->access.space == LW_SPACE_BUFFER && in->access.binding > 0
+                          ? p->may_change[in->access.binding - 1]
+                          : lw_const(b, LW_BOOL, lw_may_race(in->access));
+    if (!lw_equals(wanted, true) && !(in->access.flags & LW_ACCESS_QUIET))
+        wanted =
+            lw_or(b, wanted, lw_ule(b, lw_binary_imm(b, LW_OP_usub_sat, at.limit, bytes - 1), at.offset));
+    if (lw_equals(wanted, false))
+        return;
+    lw_instr *guard = lw_equals(wanted, true) ? NULL : lw_begin_if(b, wanted);
     lw_probe probe = {.kind = LW_PROBE_ACCESS,
                       .op = in->op,
                       .access = in->access,
@@ -54,8 +103,8 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     } else if (in->op == LW_OP_fence || in->op == LW_OP_barrier) {
         lw_probe probe = {.kind = in->op == LW_OP_fence ? LW_PROBE_FENCE : LW_PROBE_BARRIER,
                           .access = in->access};
-        lw_build_hook(&rw->b, lw_add_probe(rw->user, (lw_site){.loc = in->loc}, &probe), NULL, 0, NULL, 0,
-                      NULL);
+        lw_build_hook(&rw->b, lw_add_probe(((pass *)rw->user)->into, (lw_site){.loc = in->loc}, &probe), NULL,
+                      0, NULL, 0, NULL);
     }
     lw_copy_instr(rw, in);
 }
@@ -66,5 +115,11 @@ lw_func *lw_add_memory_checks(lw_instrumenter *into, const lw_func *fn)
     for (uint32_t i = 0; i < into->program->site_count; i++)
         if (sites[i].kind == LW_SITE_UNDEFINED)
             sites[i].payload = lw_copy(into->keep, &(lw_probe){.kind = LW_PROBE_UNDEFINED}, sizeof(lw_probe));
-    return lw_rewrite(fn, visit, into);
+
+    uint32_t binding_count = into->program->reflection.binding_count;
+    pass p = {into, LW_NEW(fn->arena, lw_value, binding_count)};
+    lw_rewriter rw = lw_begin_rewrite(fn, visit, &p);
+    for (uint32_t i = 0; i < binding_count; i++)
+        p.may_change[i] = may_change(&rw.b, into->program, i);
+    return lw_finish_rewrite(&rw);
 }

@@ -8,7 +8,6 @@ static lw_checker *create(lw_debug *debug)
     const uint32_t *size = debug->params.program->reflection.group_size;
     lw_checker *checker = LW_NEW(&debug->arena, lw_checker, 1);
     checker->debug = debug;
-    checker->may_change = lw_find_changing_bindings(debug);
     lw_order_init(&checker->order, &debug->arena, LW_MAX(1, size[0] * size[1] * size[2]),
                   debug->params.gang_width);
     return checker;

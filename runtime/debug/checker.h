@@ -19,12 +19,10 @@ typedef struct lw_checker {
     lw_debug *debug;
     lw_order order;
     lw_shadow shadows[LW_DOMAIN_COUNT];
-    bool *may_change; /* for each binding: the dispatch can write its memory */
     lw_arrivals arrivals;
 } lw_checker;
 
 /* races.c */
-bool *lw_find_changing_bindings(lw_debug *debug);
 /* Checks and records the first `bytes` of these lanes' accesses. */
 void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lanes, uint32_t bytes);
 

@@ -138,7 +138,7 @@ void lw_deliver_findings(lw_debug *debug)
 
 /* ---- Naming memory ---- */
 
-lw_range lw_descriptor_range(const lw_descriptor *descriptor)
+static lw_range descriptor_range(const lw_descriptor *descriptor)
 {
     if (descriptor->image && descriptor->image->data)
         return (lw_range){descriptor->image->data, descriptor->image->size};
@@ -149,7 +149,7 @@ lw_range lw_descriptor_range(const lw_descriptor *descriptor)
 static int64_t find_descriptor(const lw_slot *slot, uint64_t base)
 {
     for (uint64_t i = 0; i < slot->count; i++)
-        if ((uintptr_t)lw_descriptor_range(&slot->array[i]).data == base)
+        if ((uintptr_t)descriptor_range(&slot->array[i]).data == base)
             return (int64_t)i;
     return -1;
 }

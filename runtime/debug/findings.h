@@ -29,7 +29,4 @@ void lw_deliver_findings(lw_debug *debug);
 /* Fills in the memory that a lane's access meets, and returns words for it: "`out` (set 0, binding 1)". */
 const char *lw_describe_memory(lw_debug *debug, const lw_hook_call *call, uint64_t lane, lw_finding *finding);
 
-/* The memory behind a descriptor: a buffer's, or an image's. */
-lw_range lw_descriptor_range(const lw_descriptor *descriptor);
-
 #endif

@@ -1,8 +1,6 @@
 /* Data races, and reads of shared memory that nothing wrote. */
 #include "runtime/debug/checker.h"
 
-#include <string.h>
-
 /* One hook's accesses. */
 typedef struct sweep {
     lw_checker *checker;
@@ -12,29 +10,6 @@ typedef struct sweep {
     lw_stamp rival;   /* what the lane's access races with */
     bool unwritten;   /* it met a byte that has no write */
 } sweep;
-
-static bool overlap(const lw_slot *a, const lw_slot *b)
-{
-    /* Arrays of descriptors are not worth comparing pair by pair. */
-    if (a->count > 1 || b->count > 1)
-        return true;
-    lw_range x = lw_descriptor_range(&a->first), y = lw_descriptor_range(&b->first);
-    return (uintptr_t)x.data < (uintptr_t)y.data + y.size && (uintptr_t)y.data < (uintptr_t)x.data + x.size;
-}
-
-bool *lw_find_changing_bindings(lw_debug *debug)
-{
-    const lw_program *program = debug->params.program;
-    const lw_slot *slots = debug->params.launch->slots;
-    uint32_t count = program->reflection.binding_count;
-    bool *may_change = LW_NEW(&debug->arena, bool, count);
-    for (uint32_t i = 0; i < count; i++) {
-        may_change[i] = program->uses_addresses || program->reflection.bindings[i].written;
-        for (uint32_t k = 0; k < count && !may_change[i]; k++)
-            may_change[i] = program->reflection.bindings[k].written && overlap(&slots[i], &slots[k]);
-    }
-    return may_change;
-}
 
 static inline bool in_conflict(const lw_order *order, lw_stamp earlier, lw_stamp stamp)
 {
@@ -231,9 +206,6 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
 {
     const lw_probe *probe = call->site->payload;
     lw_access access = probe->access;
-    if (access.binding > 0 && probe->op == LW_OP_load && !checker->may_change[access.binding - 1])
-        return;
-
     lw_order *order = &checker->order;
     lw_domain_kind kind = access.space == LW_SPACE_SHARED ? LW_DOMAIN_SHARED : LW_DOMAIN_BUFFERS;
     bool reads = probe->op != LW_OP_store, writes = probe->op != LW_OP_load;
@@ -255,10 +227,12 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
     }
 
     const lw_page *page = NULL;
-    uint64_t page_number = 0;
+    uint64_t page_number = 0, previous = 0, repeated = 0;
     lw_foreach_lane (lane, lanes) {
         uint64_t address = lw_operand(call, LW_PROBE_BASE, lane) + lw_operand(call, LW_PROBE_OFFSET, lane);
         uint32_t index = first + (uint32_t)lane;
+        if (address == repeated)
+            continue;
         if (atomic && reads)
             lw_order_observe(order, access, address, index);
 
@@ -277,6 +251,10 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
             report_race(&s, lane, stamp);
         if (s.unwritten && kind == LW_DOMAIN_SHARED && reads && !probe->overwrites)
             report_unwritten(&s, lane);
+        /* Once two lanes have read a place without a finding, further ones add nothing. */
+        bool idle = only_barriers && !writes && !atomic && !s.rival && !s.unwritten;
+        repeated = idle && address == previous ? address : 0;
+        previous = idle ? address : 0;
         s.rival = 0;
         s.unwritten = false;
         if (atomic && writes)
