@@ -52,10 +52,14 @@ static void check(backend *b, bool failed, const char *step)
 
 static void make_machine(backend *b)
 {
-    static const char *const cpus[] = {[LW_ISA_X86_64_V2] = "x86-64-v2", [LW_ISA_X86_64_V3] = "x86-64-v3", [LW_ISA_X86_64_V4] = "x86-64-v4", [LW_ISA_AARCH64] = "generic"};
+    static const char *const cpus[] = {[LW_ISA_X86_64_V2] = "x86-64-v2",
+                                       [LW_ISA_X86_64_V3] = "x86-64-v3",
+                                       [LW_ISA_X86_64_V4] = "x86-64-v4",
+                                       [LW_ISA_AARCH64] = "generic"};
     const lw_target *target = b->e.target;
     bool v4 = target->isa == LW_ISA_X86_64_V4;
-    const char *triple = target->isa == LW_ISA_AARCH64 ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu";
+    const char *triple =
+        target->isa == LW_ISA_AARCH64 ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu";
     lw_text features = {.arena = b->e.arena};
     lw_append(&features, "%s", b->e.has_gather ? "+fast-gather,+fast-variable-crosslane-shuffle" : "");
     if (target->extras & LW_HAS_VNNI)
@@ -67,7 +71,9 @@ static void make_machine(backend *b)
     LLVMTargetRef llvm_target;
     check(b, LLVMGetTargetFromTriple(triple, &llvm_target, &b->message), "find its target");
     bool quick = b->e.fn->id_count * b->e.parts > HUGE_FUNCTION;
-    b->machine = LLVMCreateTargetMachine(llvm_target, triple, cpus[target->isa], features.chars, quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
+    b->machine = LLVMCreateTargetMachine(llvm_target, triple, cpus[target->isa], features.chars,
+                                         quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess, LLVMRelocPIC,
+                                         LLVMCodeModelSmall);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(b->machine);
     LLVMSetModuleDataLayout(b->e.module, layout);
     LLVMDisposeTargetData(layout);
@@ -86,8 +92,12 @@ static void dump_module(backend *b, const char *stage)
 
 static void optimize(backend *b)
 {
-    const char *passes = b->e.coroutine ? "function(mem2reg,early-cse,adce,simplifycfg),coro-early,cgscc(coro-split),coro-cleanup,function(simplifycfg),globaldce"
-                                        : b->e.plan->side_by_side ? "function(mem2reg,early-cse,simplifycfg<no-speculate-blocks>,early-cse<memssa>,dse,adce)" : "function(mem2reg,early-cse,adce,simplifycfg<no-speculate-blocks>)";
+    const char *passes =
+        b->e.coroutine ? "function(mem2reg,early-cse,adce,simplifycfg),coro-early,cgscc(coro-split),coro-"
+                         "cleanup,function(simplifycfg),globaldce"
+        : b->e.plan->side_by_side
+            ? "function(mem2reg,early-cse,simplifycfg<no-speculate-blocks>,early-cse<memssa>,dse,adce)"
+            : "function(mem2reg,early-cse,adce,simplifycfg<no-speculate-blocks>)";
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(b->e.module, passes, b->machine, options);
     LLVMDisposePassBuilderOptions(options);
@@ -106,7 +116,9 @@ static uint64_t fiber_bytes(const backend *b)
     if (!resume)
         return b->e.coroutine ? 64 : 0;
     const char name[] = "dereferenceable";
-    return lw_round_up(LLVMGetEnumAttributeValue(LLVMGetEnumAttributeAtIndex(resume, 1, LLVMGetEnumAttributeKindForName(name, strlen(name)))), 64);
+    return lw_round_up(LLVMGetEnumAttributeValue(LLVMGetEnumAttributeAtIndex(
+                           resume, 1, LLVMGetEnumAttributeKindForName(name, strlen(name)))),
+                       64);
 }
 
 static void write_output(backend *b, LLVMModuleRef module, LLVMCodeGenFileType type)
@@ -134,7 +146,9 @@ static void compile(void *user)
     b->out->facts.fiber_bytes = fiber_bytes(b);
     if (params->on_dump) {
         write_output(b, LLVMCloneModule(b->e.module), LLVMAssemblyFile);
-        params->on_dump(params->user, "assembly", lw_printf(b->e.arena, "%.*s", (int)LLVMGetBufferSize(b->output), LLVMGetBufferStart(b->output)));
+        params->on_dump(
+            params->user, "assembly",
+            lw_printf(b->e.arena, "%.*s", (int)LLVMGetBufferSize(b->output), LLVMGetBufferStart(b->output)));
     }
     write_output(b, b->e.module, LLVMObjectFile);
     lw_link_object(b->e.arena, LLVMGetBufferStart(b->output), LLVMGetBufferSize(b->output), b->out);
@@ -146,7 +160,14 @@ void lw_compile_with_llvm(const lw_plan *plan, const lw_func *fn, const lw_shape
     pthread_once(&started, start_llvm);
     const lw_target *target = &plan->request->target;
     backend b = {.out = out};
-    b.e = (lw_emitter){.plan = plan, .fn = fn, .target = target, .arena = fn->arena, .shapes = *shapes, .width = plan->width, .lanes = plan->vector_lanes, .parts = plan->width / plan->vector_lanes};
+    b.e = (lw_emitter){.plan = plan,
+                       .fn = fn,
+                       .target = target,
+                       .arena = fn->arena,
+                       .shapes = *shapes,
+                       .width = plan->width,
+                       .lanes = plan->vector_lanes,
+                       .parts = plan->width / plan->vector_lanes};
     b.e.has_masks = target->isa == LW_ISA_X86_64_V4;
     b.e.has_gather = b.e.has_masks || target->isa == LW_ISA_X86_64_V3;
     bool amd = target->vendor == LW_VENDOR_AMD;

@@ -13,15 +13,16 @@ static bool steps_with(const lw_instr *index, const lw_instr *counter, unsigned 
     if (index == counter || !depth || index->op != LW_OP_iadd)
         return index == counter;
     unsigned inner = !lw_inside(index->args[0], counter->owner);
-    return !lw_inside(index->args[!inner], counter->owner) && steps_with(index->args[inner], counter, depth - 1);
+    return !lw_inside(index->args[!inner], counter->owner) &&
+           steps_with(index->args[inner], counter, depth - 1);
 }
 
 /* Returns the size of a loop that gains, and else 0. */
 static unsigned gainful_size(const lw_shapes *shapes, const lw_instr *loop)
 {
     lw_counter counter;
-    if (loop->imm != 1 || !lw_find_counter(loop, &counter) || counter.step != 1 || lw_inside(counter.test->args[1], loop) ||
-        !lw_exits_to(counter.guard->body[0]->first, loop))
+    if (loop->imm != 1 || !lw_find_counter(loop, &counter) || counter.step != 1 ||
+        lw_inside(counter.test->args[1], loop) || !lw_exits_to(counter.guard->body[0]->first, loop))
         return 0;
     unsigned size = 0;
     bool gains = false;
@@ -32,7 +33,8 @@ static unsigned gainful_size(const lw_shapes *shapes, const lw_instr *loop)
         size += in->type != LW_I64;
         lw_offset offset = in->op == LW_OP_load ? lw_split_offset(in->args[LW_ARG_OFFSET]) : (lw_offset){0};
         gains |= offset.count == 1 && in->region == loop->body[0] && offset.terms[0].scale * BATCH <= 32 &&
-                 !shapes->values[offset.terms[0].sum->id] && steps_with(offset.terms[0].sum, counter.param, MAX_DEPTH);
+                 !shapes->values[offset.terms[0].sum->id] &&
+                 steps_with(offset.terms[0].sum, counter.param, MAX_DEPTH);
     }
     return gains && size <= LARGEST_LOOP ? size : 0;
 }
@@ -71,7 +73,8 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 lw_func *lw_batch_trips(const lw_plan *plan, lw_func *fn)
 {
-    lw_shapes certain = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG), shapes = lw_guess_shapes(fn, &certain);
+    lw_shapes certain = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG),
+              shapes = lw_guess_shapes(fn, &certain);
     bool *chosen = LW_NEW(fn->arena, bool, fn->id_count);
     unsigned total = 0;
     lw_walk (in, fn->body) {

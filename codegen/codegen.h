@@ -12,11 +12,11 @@ typedef struct lw_code_facts {
     uint32_t entry;       /* the offset of the lw_entry_fn */
     uint32_t schedule;    /* lw_schedule */
     uint32_t gang_width;
-    uint32_t gang_count;  /* in one workgroup */
-    uint32_t group_step;  /* runs of workgroups along x fill the lanes best in multiples of this */
-    uint32_t polls;       /* not 0: it may wait for earlier workgroups, so claim them one by one, in order */
-    uint32_t cost;        /* rough cycles for a workgroup, taking each loop of unknown length as one trip */
-    uint32_t open_ended;  /* not 0: it has such loops, so `cost` is only a lower bound */
+    uint32_t gang_count; /* in one workgroup */
+    uint32_t group_step; /* runs of workgroups along x fill the lanes best in multiples of this */
+    uint32_t polls;      /* not 0: it may wait for earlier workgroups, so claim them one by one, in order */
+    uint32_t cost;       /* rough cycles for a workgroup, taking each loop of unknown length as one trip */
+    uint32_t open_ended; /* not 0: it has such loops, so `cost` is only a lower bound */
 } lw_code_facts;
 
 typedef struct lw_code {

@@ -16,7 +16,7 @@ typedef struct value_info {
     uint32_t slot;   /* 0 for none */
     uint32_t mapped; /* the stretch in which the rewriter's map is good for it */
     uint8_t cost, depth;
-    bool outer;      /* a construct; or a param or result that is a value between the stretches */
+    bool outer; /* a construct; or a param or result that is a value between the stretches */
 } value_info;
 
 typedef struct fuser {
@@ -57,7 +57,8 @@ static void price(fuser *f, const lw_instr *in)
     if (!lw_is_uniform(&f->shapes, in) && (cost || lw_is_float(in->type)))
         cost += lw_has(in, LW_COSTLY) ? UNAVAILABLE : 1;
     info->depth = (uint8_t)LW_MIN(depth, UINT8_MAX);
-    info->cost = depth > RECOMPUTE_DEPTH || !lw_can_speculate(in) ? UNAVAILABLE : (uint8_t)LW_MIN(cost, UNAVAILABLE);
+    info->cost =
+        depth > RECOMPUTE_DEPTH || !lw_can_speculate(in) ? UNAVAILABLE : (uint8_t)LW_MIN(cost, UNAVAILABLE);
 }
 
 static void classify(fuser *f)
@@ -74,7 +75,8 @@ static void classify(fuser *f)
     for (bool changed = true; changed;) {
         changed = false;
         lw_walk (in, fn->body) {
-            if (in->op == LW_OP_exit && f->values[in->owner->id].outer && !f->shapes.divergent[in->owner->id]) {
+            if (in->op == LW_OP_exit && f->values[in->owner->id].outer &&
+                !f->shapes.divergent[in->owner->id]) {
                 changed |= !f->values[in->region->owner->id].outer;
                 mark_outer(f, in);
             }
@@ -95,12 +97,14 @@ static uint32_t slot_of(fuser *f, const lw_instr *value)
 
 static void spill(fuser *f, lw_op op, uint32_t slot, lw_value gang, lw_value value)
 {
-    lw_build(&f->rw->b, &(lw_instr){.op = op, .imm = slot, .args = (lw_value[]){gang, value}, .arg_count = 2});
+    lw_build(&f->rw->b,
+             &(lw_instr){.op = op, .imm = slot, .args = (lw_value[]){gang, value}, .arg_count = 2});
 }
 
 static lw_value fill(fuser *f, uint32_t slot, lw_value gang, lw_type type)
 {
-    return lw_build(&f->rw->b, &(lw_instr){.op = LW_OP_fill, .type = type, .imm = slot, .args = &gang, .arg_count = 1});
+    return lw_build(&f->rw->b,
+                    &(lw_instr){.op = LW_OP_fill, .type = type, .imm = slot, .args = &gang, .arg_count = 1});
 }
 
 /* What is uniform over the workgroup is kept once, in the first gang's frame. */
@@ -140,7 +144,8 @@ static void open_stretch(fuser *f)
         return;
     f->stretch++;
     begin_gangs(f);
-    lw_value runs = f->stateful ? lw_binary_imm(b, LW_OP_ieq, fill(f, SLOT_STATE, f->s->gang, LW_I32), 0) : f->s->present;
+    lw_value runs =
+        f->stateful ? lw_binary_imm(b, LW_OP_ieq, fill(f, SLOT_STATE, f->s->gang, LW_I32), 0) : f->s->present;
     f->running = lw_equals(runs, 1) ? lw_begin_block(b) : lw_begin_if(b, runs);
 }
 
@@ -170,7 +175,8 @@ static void wake(fuser *f, uint32_t tag)
     lw_builder *b = &f->rw->b;
     begin_gangs(f);
     lw_value state = fill(f, SLOT_STATE, f->s->gang, LW_I32);
-    spill(f, LW_OP_spill, SLOT_STATE, f->s->gang, lw_select(b, lw_binary_imm(b, LW_OP_ieq, state, tag), lw_i32(b, 0), state));
+    spill(f, LW_OP_spill, SLOT_STATE, f->s->gang,
+          lw_select(b, lw_binary_imm(b, LW_OP_ieq, state, tag), lw_i32(b, 0), state));
     lw_end_counting(b, f->gangs);
 }
 
@@ -183,7 +189,8 @@ static void visit_in_stretch(lw_rewriter *rw, const lw_instr *in)
         return;
     }
     for (unsigned i = 0; i < in->arg_count; i++)
-        spill(f, LW_OP_spill_masked, slot_of(f, in->owner->results[i]), f->s->gang, lw_mapped(rw, in->args[i]));
+        spill(f, LW_OP_spill_masked, slot_of(f, in->owner->results[i]), f->s->gang,
+              lw_mapped(rw, in->args[i]));
     park(f, tag_of(in->owner, 0));
 }
 
@@ -370,7 +377,8 @@ static void fuse_body(fuser *f)
     lw_builder *b = &f->rw->b;
     if (f->stateful) {
         begin_gangs(f);
-        spill(f, LW_OP_spill, SLOT_STATE, f->s->gang, lw_convert(b, LW_OP_zext, LW_I32, lw_not(b, f->s->present)));
+        spill(f, LW_OP_spill, SLOT_STATE, f->s->gang,
+              lw_convert(b, LW_OP_zext, LW_I32, lw_not(b, f->s->present)));
         lw_end_counting(b, f->gangs);
     }
     lw_instr *done = f->idle = lw_begin_block(b);

@@ -20,15 +20,14 @@ static const bool *worth_merging(const lw_func *fn, const lw_shapes *shapes, uns
     return worthwhile;
 }
 
-
-
 static lw_func *merge_accesses(const lw_plan *plan, lw_func *fn)
 {
     lw_shapes shapes = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG);
     return lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));
 }
 
-static lw_func *run(const lw_plan *plan, lw_func *fn, lw_func *(*pass)(const lw_plan *, lw_func *), const char *name)
+static lw_func *run(const lw_plan *plan, lw_func *fn, lw_func *(*pass)(const lw_plan *, lw_func *),
+                    const char *name)
 {
     lw_func *changed = lw_pass_enabled(plan->request, name) ? pass(plan, fn) : fn;
     if (changed == fn)

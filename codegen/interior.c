@@ -1,9 +1,9 @@
 /* Gives loops a second body for the common trips, in which no lane is at an edge.
  *
- * Bounds guards and clamps compare lanes at known distances with a uniform value, so a few scalar tests at the
- * top of a trip can settle them for the whole gang. The second body then runs with a full mask and consecutive
- * indices. Where the loop's own exit is such a guard, that body becomes a uniform loop of its own, and the
- * original only finishes the last trips. */
+ * Bounds guards and clamps compare lanes at known distances with a uniform value, so a few scalar tests at
+ * the top of a trip can settle them for the whole gang. The second body then runs with a full mask and
+ * consecutive indices. Where the loop's own exit is such a guard, that body becomes a uniform loop of its
+ * own, and the original only finishes the last trips. */
 #include "codegen/plan.h"
 #include "frontend/analysis/trips.h"
 
@@ -44,7 +44,8 @@ static const lw_instr *settled(const versioner *v, const lw_instr *in)
 
 static bool is_known_at_top(const versioner *v, const lw_instr *value, unsigned depth)
 {
-    if (lw_is_const(value) || !lw_inside(value, v->loop) || (value->op == LW_OP_param && value->owner == v->loop))
+    if (lw_is_const(value) || !lw_inside(value, v->loop) ||
+        (value->op == LW_OP_param && value->owner == v->loop))
         return true;
     if (!depth || !lw_can_speculate(value))
         return false;
@@ -77,14 +78,16 @@ static bool add_test(versioner *v, test t)
 
 static bool is_logic(const lw_instr *value)
 {
-    return value->type == LW_BOOL && (value->op == LW_OP_and || value->op == LW_OP_or || value->op == LW_OP_xor);
+    return value->type == LW_BOOL &&
+           (value->op == LW_OP_and || value->op == LW_OP_or || value->op == LW_OP_xor);
 }
 
 /* Settles those of the comparisons in a condition that it can. Returns whether that settles the whole. */
 static bool settle_condition(versioner *v, const lw_instr *condition, bool holds, unsigned depth)
 {
     lw_op op = condition->op;
-    if (!depth || condition->arg_count != 2 || !lw_has(condition, LW_PURE) || lw_is_uniform(v->shapes, condition))
+    if (!depth || condition->arg_count != 2 || !lw_has(condition, LW_PURE) ||
+        lw_is_uniform(v->shapes, condition))
         return false;
     const lw_instr *x = condition->args[0], *y = condition->args[1];
     if (op == LW_OP_xor && lw_equals(y, 1))
@@ -132,7 +135,7 @@ static unsigned plan_loop(versioner *v, const lw_instr *loop)
     if (loop->body[0]->last->op != LW_OP_repeat)
         return 0;
     lw_walk (in, loop) {
-        
+
         if (++size > LARGEST_BODY || in->op == LW_OP_yield || in->op == LW_OP_hook)
             return 0;
     }
@@ -149,7 +152,6 @@ static unsigned plan_loop(versioner *v, const lw_instr *loop)
         while (on->op != LW_OP_loop)
             on = on->region->owner;
         v->gain += (v->tests.count - before) * (on == loop || lw_count_trips(on) ? 1 : 3);
-        
     }
     return v->tests.count && v->total + size <= LARGEST_TOTAL ? size : 0;
 }
@@ -167,7 +169,8 @@ static lw_value at_top(lw_rewriter *rw, const lw_instr *value)
 
 static lw_value pick(lw_builder *b, lw_value value, unsigned lane)
 {
-    return lw_build(b, &(lw_instr){.op = LW_OP_pick, .type = value->type, .imm = lane, .args = &value, .arg_count = 1});
+    return lw_build(
+        b, &(lw_instr){.op = LW_OP_pick, .type = value->type, .imm = lane, .args = &value, .arg_count = 1});
 }
 
 /* A class that does not wrap is on one side of the bound if its nearer end is. */
@@ -187,7 +190,9 @@ static lw_value build_test(lw_rewriter *rw, const test *t)
         lw_value outcome = lw_binary(b, t->op, left ? nearer : x, left ? y : nearer);
         passes = lw_and(b, passes, t->holds ? outcome : lw_not(b, outcome));
         if (ends.spread)
-            passes = lw_and(b, passes, lw_binary(b, t->op == LW_OP_slt || t->op == LW_OP_sle ? LW_OP_sle : LW_OP_ule, low, high));
+            passes = lw_and(
+                b, passes,
+                lw_binary(b, t->op == LW_OP_slt || t->op == LW_OP_sle ? LW_OP_sle : LW_OP_ule, low, high));
         if (ends.spread >> (lw_bits(t->x->type) - 1))
             return lw_const(b, LW_BOOL, 0);
     }
@@ -265,7 +270,12 @@ static bool peels(const versioner *v, const lw_instr *loop)
 static void visit_loop(lw_rewriter *rw, const lw_instr *loop)
 {
     versioner *v = rw->user, outer = *v;
-    *v = (versioner){.shapes = v->shapes, .arena = v->arena, .marks = v->marks, .plans = v->plans, .worth = v->worth, .total = v->total};
+    *v = (versioner){.shapes = v->shapes,
+                     .arena = v->arena,
+                     .marks = v->marks,
+                     .plans = v->plans,
+                     .worth = v->worth,
+                     .total = v->total};
     unsigned size = plan_loop(v, loop);
     bool peeled = size && peels(v, loop) && !lw_holds_loop(loop);
     bool chooses = size && size <= v->gain * v->worth && !outer.common && !v->shapes->divergent[loop->id];

@@ -32,15 +32,17 @@ static bool relocation_bits(unsigned machine, unsigned kind, uint64_t place, uin
         *bits = target - place;
         return kind == R_X86_64_PC32 || kind == R_X86_64_PLT32;
     }
-    static const unsigned low_kinds[] = {R_AARCH64_LDST8_ABS_LO12_NC, R_AARCH64_LDST16_ABS_LO12_NC, R_AARCH64_LDST32_ABS_LO12_NC,
-                                         R_AARCH64_LDST64_ABS_LO12_NC, R_AARCH64_LDST128_ABS_LO12_NC};
+    static const unsigned low_kinds[] = {R_AARCH64_LDST8_ABS_LO12_NC, R_AARCH64_LDST16_ABS_LO12_NC,
+                                         R_AARCH64_LDST32_ABS_LO12_NC, R_AARCH64_LDST64_ABS_LO12_NC,
+                                         R_AARCH64_LDST128_ABS_LO12_NC};
     for (unsigned shift = 0; shift < LW_COUNT(low_kinds); shift++) {
         *bits = (target & 0xfff) >> shift << 10;
         if (kind == low_kinds[shift] || kind == R_AARCH64_ADD_ABS_LO12_NC)
             return true;
     }
     uint64_t pages = (target >> 12) - (place >> 12);
-    *bits = kind == R_AARCH64_ADR_PREL_PG_HI21 ? (pages & 3) << 29 | (pages >> 2 & 0x7ffff) << 5 : (target - place) >> 2 & 0x3ffffff;
+    *bits = kind == R_AARCH64_ADR_PREL_PG_HI21 ? (pages & 3) << 29 | (pages >> 2 & 0x7ffff) << 5
+                                               : (target - place) >> 2 & 0x3ffffff;
     return kind == R_AARCH64_ADR_PREL_PG_HI21 || kind == R_AARCH64_CALL26 || kind == R_AARCH64_JUMP26;
 }
 
@@ -49,12 +51,16 @@ static void relocate(const linker *l, const Elf64_Shdr *section)
     const Elf64_Shdr *table = &l->sections[section->sh_link];
     const Elf64_Rela *entries = (const Elf64_Rela *)(l->file + section->sh_offset);
     for (size_t i = 0; i < section->sh_size / sizeof *entries; i++) {
-        const Elf64_Sym *symbol = (const Elf64_Sym *)(l->file + table->sh_offset) + ELF64_R_SYM(entries[i].r_info);
+        const Elf64_Sym *symbol =
+            (const Elf64_Sym *)(l->file + table->sh_offset) + ELF64_R_SYM(entries[i].r_info);
         unsigned kind = ELF64_R_TYPE(entries[i].r_info);
         uint64_t place = l->places[section->sh_info] + entries[i].r_offset, bits;
         if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE ||
-            !relocation_bits(((const Elf64_Ehdr *)l->file)->e_machine, kind, place, l->places[symbol->st_shndx] + symbol->st_value + (uint64_t)entries[i].r_addend, &bits))
-            lw_fail(l->arena->trap, LW_INTERNAL, "the kernel's code needs '%s' (relocation %u)", symbol_name(l, table, symbol), kind);
+            !relocation_bits(((const Elf64_Ehdr *)l->file)->e_machine, kind, place,
+                             l->places[symbol->st_shndx] + symbol->st_value + (uint64_t)entries[i].r_addend,
+                             &bits))
+            lw_fail(l->arena->trap, LW_INTERNAL, "the kernel's code needs '%s' (relocation %u)",
+                    symbol_name(l, table, symbol), kind);
         uint32_t word;
         memcpy(&word, l->image + place, sizeof word);
         word |= (uint32_t)bits;
@@ -66,7 +72,8 @@ static void find_entry(const linker *l, const Elf64_Shdr *table, lw_code *out)
 {
     const Elf64_Sym *symbols = (const Elf64_Sym *)(l->file + table->sh_offset);
     for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && !strcmp(symbol_name(l, table, &symbols[i]), "kernel"))
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+            !strcmp(symbol_name(l, table, &symbols[i]), "kernel"))
             out->facts.entry = (uint32_t)(l->places[symbols[i].st_shndx] + symbols[i].st_value);
 }
 

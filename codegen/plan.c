@@ -18,7 +18,8 @@ static bool may_await(const lw_instr *in, const lw_instr *loop)
 {
     if (in->op == LW_OP_atomic && in->imm == LW_COMBINE_CMPXCHG)
         return !lw_inside(in->args[LW_ARG_VALUE + 1], loop);
-    return in->op == LW_OP_atomic || (in->op == LW_OP_load && in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE));
+    return in->op == LW_OP_atomic ||
+           (in->op == LW_OP_load && in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE));
 }
 
 /* Whether a value may come from memory that others write while the loop runs. */
@@ -35,7 +36,8 @@ static bool follows_memory(const lw_instr *value, const lw_instr *loop, unsigned
     if (value->op == LW_OP_param) {
         const lw_instr *repeat = value->owner->body[0]->last;
         const lw_instr *next = repeat->op == LW_OP_repeat ? repeat->args[value->imm] : value;
-        bool counts = next->arg_count == 2 && lw_has(next, LW_PURE) && next->args[!lw_inside(next->args[0], loop)] == value &&
+        bool counts = next->arg_count == 2 && lw_has(next, LW_PURE) &&
+                      next->args[!lw_inside(next->args[0], loop)] == value &&
                       !lw_inside(next->args[lw_inside(next->args[0], loop)], loop);
         return !counts && next != value && follows_memory(next, loop, budget);
     }
@@ -79,7 +81,8 @@ static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, u
             return 0;
         for (unsigned i = 0; i < in->arg_count && lw_has(in, LW_PURE); i++) {
             const lw_instr *arg = in->args[i];
-            if (counted[arg->id] != loop->id && lw_is_float(arg->type) && !lw_is_uniform(shapes, arg) && !lw_inside(arg, loop)) {
+            if (counted[arg->id] != loop->id && lw_is_float(arg->type) && !lw_is_uniform(shapes, arg) &&
+                !lw_inside(arg, loop)) {
                 counted[arg->id] = loop->id;
                 count++;
             }
@@ -142,14 +145,16 @@ static unsigned choose_vectors(const survey *s, unsigned lanes)
 
 lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
 {
-    static const unsigned isa_lanes[] = {[LW_ISA_X86_64_V2] = 4, [LW_ISA_X86_64_V3] = 8, [LW_ISA_X86_64_V4] = 16, [LW_ISA_AARCH64] = 4};
+    static const unsigned isa_lanes[] = {
+        [LW_ISA_X86_64_V2] = 4, [LW_ISA_X86_64_V3] = 8, [LW_ISA_X86_64_V4] = 16, [LW_ISA_AARCH64] = 4};
     const lw_kernel_params *params = request->params;
     const uint32_t *size = fn->group_size;
     unsigned lanes = isa_lanes[request->target.isa], rows = size[1] * size[2], total = size[0] * rows;
     survey s = take_survey(fn);
 
     lw_plan plan = {.request = request, .polls = s.polls, .open_ended = s.open_ended};
-    plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups && (size[0] >= 4 || total < lanes || s.texels);
+    plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups &&
+                   (size[0] >= 4 || total < lanes || s.texels);
     plan.rows_inside = s.loads_in_loops;
     unsigned padded_row = power_of_two_from(size[0]);
     plan.width = params->plain ? lanes : lanes * choose_vectors(&s, lanes);

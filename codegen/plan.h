@@ -11,8 +11,8 @@ typedef struct lw_plan {
     unsigned width;        /* of a gang */
     unsigned vector_lanes; /* of one hardware vector, at most the width */
     lw_schedule schedule;
-    bool along_x;     /* gangs run along the dispatch's rows, whatever workgroups that crosses */
-    bool rows_inside; /* then, a workgroup's rows are the inner loop, as they may share data */
+    bool along_x;       /* gangs run along the dispatch's rows, whatever workgroups that crosses */
+    bool rows_inside;   /* then, a workgroup's rows are the inner loop, as they may share data */
     unsigned row_lanes; /* else a workgroup's rows are padded to this; 0 if they are not */
     unsigned gang_count;
     bool side_by_side; /* loops over gangs were unrolled */
@@ -31,10 +31,6 @@ lw_func *lw_zero_shared(lw_func *fn);
 /* Makes the function run a gang at a time over the workgroups that lw_entry_fn is given: the result has no
  * invocation ids, and private memory is laid out by lane. */
 lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn);
-
-
-
-
 
 /* Passes on scheduled functions, which say in their files what they do. */
 lw_func *lw_spread_gangs(const lw_plan *plan, lw_func *fn);

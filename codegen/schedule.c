@@ -52,7 +52,8 @@ void lw_enter_gang(lw_scheduler *s, lw_value gang)
     lw_builder *b = &s->rw.b;
     const lw_plan *plan = s->plan;
     const uint32_t *size = b->fn->group_size;
-    unsigned width = plan->width, rows = size[1] * size[2], row_lanes = plan->row_lanes ? plan->row_lanes : size[0];
+    unsigned width = plan->width, rows = size[1] * size[2],
+             row_lanes = plan->row_lanes ? plan->row_lanes : size[0];
     lw_value lane = lw_input(b, LW_OP_lane, 0), index = scaled(b, gang, width, lane), x, row;
     if (rows == 1) {
         x = index;
@@ -86,7 +87,9 @@ static void visit_private(lw_scheduler *s, const lw_instr *in)
     lw_value lane = lw_convert(b, LW_OP_zext, LW_I64, lw_input(b, LW_OP_lane, 0));
     lw_value limit = lw_binary_imm(b, LW_OP_imul, args[LW_ARG_LIMIT], width);
     lw_value gang = s->plan->schedule == LW_SCHEDULE_FLAT ? lw_i32(b, 0) : s->gang;
-    lw_pointer at = {lw_iadd(b, args[LW_ARG_BASE], lw_imul(b, lw_convert(b, LW_OP_zext, LW_I64, gang), limit)), limit, NULL};
+    lw_pointer at = {
+        lw_iadd(b, args[LW_ARG_BASE], lw_imul(b, lw_convert(b, LW_OP_zext, LW_I64, gang), limit)), limit,
+        NULL};
     for (unsigned i = 0; i < lw_components(in); i++) {
         at.offset = scaled(b, offset, width, scaled(b, lane, size, lw_i64(b, (uint64_t)i * size * width)));
         if (in->op == LW_OP_load)
@@ -94,7 +97,8 @@ static void visit_private(lw_scheduler *s, const lw_instr *in)
         else if (in->op == LW_OP_store)
             lw_store(b, in->access, at, &args[LW_ARG_VALUE + i], 1);
         else
-            s->rw.map[in->id] = lw_atomic(b, in->access, at, (lw_combine)in->imm, args[LW_ARG_VALUE], in->imm == LW_COMBINE_CMPXCHG ? args[LW_ARG_VALUE + 1] : NULL);
+            s->rw.map[in->id] = lw_atomic(b, in->access, at, (lw_combine)in->imm, args[LW_ARG_VALUE],
+                                          in->imm == LW_COMBINE_CMPXCHG ? args[LW_ARG_VALUE + 1] : NULL);
     }
 }
 
@@ -137,8 +141,10 @@ static void run_along_x(lw_scheduler *s)
     lw_builder *b = &s->rw.b;
     const uint32_t *size = b->fn->group_size;
     unsigned width = s->plan->width;
-    lw_value first = lw_input(b, LW_OP_argument, ARGUMENT_X), zero = lw_i32(b, 0), lane = lw_input(b, LW_OP_lane, 0);
-    lw_value length = lw_binary_imm(b, LW_OP_imul, lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first), size[0]);
+    lw_value first = lw_input(b, LW_OP_argument, ARGUMENT_X), zero = lw_i32(b, 0),
+             lane = lw_input(b, LW_OP_lane, 0);
+    lw_value length =
+        lw_binary_imm(b, LW_OP_imul, lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first), size[0]);
     lw_value ends[2] = {lw_i32(b, size[1] * size[2]), length};
     lw_counted_loop loops[2];
     for (unsigned i = 0; i < 2; i++) {
@@ -161,7 +167,8 @@ static void run_by_groups(lw_scheduler *s)
 {
     lw_builder *b = &s->rw.b;
     lw_value first = s->group[0], zero = lw_i32(b, 0);
-    lw_counted_loop groups = lw_begin_counting(b, zero, lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first), 1);
+    lw_counted_loop groups =
+        lw_begin_counting(b, zero, lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first), 1);
     s->group[0] = lw_iadd(b, first, groups.counter);
     if (s->plan->schedule == LW_SCHEDULE_FUSED && s->plan->gang_count > 1) {
         lw_fuse_barriers(s);
@@ -184,7 +191,8 @@ lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn)
     s.group[2] = lw_input(b, LW_OP_argument, ARGUMENT_Z);
     if (plan->schedule == LW_SCHEDULE_FIBERS) {
         /* The minimum changes nothing, but tells the ranges. */
-        lw_enter_gang(&s, lw_binary_imm(b, LW_OP_umin, lw_input(b, LW_OP_argument, ARGUMENT_X_END), plan->gang_count - 1));
+        lw_enter_gang(&s, lw_binary_imm(b, LW_OP_umin, lw_input(b, LW_OP_argument, ARGUMENT_X_END),
+                                        plan->gang_count - 1));
         run_invocations(&s);
     } else if (plan->along_x) {
         run_along_x(&s);

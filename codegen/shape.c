@@ -148,7 +148,8 @@ static void agree_above(unsigned width, const lw_shape *x, unsigned bit, lw_shap
     lw_split_classes(width, out->leader, high);
 }
 
-static void derive_bitwise(unsigned width, const lw_instr *in, const lw_shape *x, const lw_shape *y, lw_shape *out)
+static void derive_bitwise(unsigned width, const lw_instr *in, const lw_shape *x, const lw_shape *y,
+                           lw_shape *out)
 {
     unsigned bit = LW_MIN(LW_MIN(x->align, y->align), 63);
     uint64_t low = (UINT64_C(1) << bit) - 1;
@@ -168,7 +169,10 @@ static void derive_bitwise(unsigned width, const lw_instr *in, const lw_shape *x
     }
     for (unsigned lane = 0; lane < width; lane++) {
         uint64_t a = (uint64_t)x->delta[lane], b = (uint64_t)y->delta[lane];
-        out->delta[lane] = (int64_t)((in->op == LW_OP_and ? a & b : in->op == LW_OP_or ? a | b : a ^ b) & low);
+        out->delta[lane] = (int64_t)((in->op == LW_OP_and  ? a & b
+                                      : in->op == LW_OP_or ? a | b
+                                                           : a ^ b) &
+                                     low);
     }
 }
 
@@ -194,11 +198,13 @@ static void derive_shift(unsigned width, const lw_shape *x, unsigned amount, boo
         return;
     out->align = (uint8_t)(x->align - amount);
     for (unsigned lane = 0; lane < width; lane++)
-        out->delta[lane] = (exact ? x->delta[lane] : x->delta[lane] & ((INT64_C(1) << x->align) - 1)) >> amount;
+        out->delta[lane] =
+            (exact ? x->delta[lane] : x->delta[lane] & ((INT64_C(1) << x->align) - 1)) >> amount;
 }
 
 /* x < y does not look at the bits of x below the lowest that y may have set. */
-static void derive_less(unsigned width, const lw_instr *in, const lw_shape *x, const lw_shape *y, lw_shape *out)
+static void derive_less(unsigned width, const lw_instr *in, const lw_shape *x, const lw_shape *y,
+                        lw_shape *out)
 {
     unsigned bit = LW_MIN(LW_MIN(x->align, value_alignment(width, y)), lw_bits(in->args[0]->type) - 1);
     *out = (lw_shape){0};
@@ -223,7 +229,8 @@ static void derive(unsigned width, const lw_instr *in, const lw_shape *const *ar
     } else if ((op == LW_OP_and || op == LW_OP_or || op == LW_OP_xor) && lw_is_int(in->type)) {
         derive_bitwise(width, in, x, y, out);
     } else if ((op == LW_OP_ushr || op == LW_OP_sshr) && lw_is_const(second) && integers) {
-        derive_shift(width, x, second->imm & (lw_bits(in->type) - 1), never_wraps(width, in->args[0], x, ranges), out);
+        derive_shift(width, x, second->imm & (lw_bits(in->type) - 1),
+                     never_wraps(width, in->args[0], x, ranges), out);
     } else if ((op == LW_OP_zext || op == LW_OP_sext) && integers && x->align < lw_bits(in->args[0]->type)) {
         derive_shift(width, x, 0, never_wraps(width, in->args[0], x, ranges), out);
     } else if (op == LW_OP_trunc) {
@@ -264,15 +271,22 @@ uint64_t lw_aligning_period(const lw_instr *in, const lw_shape *x, unsigned widt
     bool shifts = in->op == LW_OP_ushr || in->op == LW_OP_sshr;
     if (!lw_is_const(y) || y->imm > (shifts ? 30 : INT32_MAX / 2))
         return 0;
-    uint64_t period = shifts ? UINT64_C(1) << y->imm : in->op == LW_OP_and ? y->imm + 1 : in->op == LW_OP_sdiv || in->op == LW_OP_srem ? y->imm : 0;
+    uint64_t period = shifts                                         ? UINT64_C(1) << y->imm
+                      : in->op == LW_OP_and                          ? y->imm + 1
+                      : in->op == LW_OP_sdiv || in->op == LW_OP_srem ? y->imm
+                                                                     : 0;
     for (unsigned lane = 0; lane < width; lane++)
         if (x->delta[lane] < x->delta[x->leader[lane]])
             return 0;
-    return __builtin_popcountll(period) == 1 && period / 4 <= spread(width, x) && spread(width, x) < INT32_MAX / 8 ? period : 0;
+    return __builtin_popcountll(period) == 1 && period / 4 <= spread(width, x) &&
+                   spread(width, x) < INT32_MAX / 8
+               ? period
+               : 0;
 }
 
 /* As if each leader were a multiple of the period. */
-static void guess_aligned(unsigned width, const lw_instr *in, const lw_shape *x, int64_t period, lw_shape *out)
+static void guess_aligned(unsigned width, const lw_instr *in, const lw_shape *x, int64_t period,
+                          lw_shape *out)
 {
     bool remainder = in->op == LW_OP_and || in->op == LW_OP_srem;
     *out = *x;
@@ -315,7 +329,9 @@ bool lw_guess_shape(unsigned width, const lw_instr *in, const lw_shape *const *a
         same = likelier(width, x, y);
         break;
     case LW_OP_and:
-        same = lw_is_const(second) && !(rare && (second->imm & (second->imm + 1)) == 0) ? NULL : likelier(width, x, y);
+        same = lw_is_const(second) && !(rare && (second->imm & (second->imm + 1)) == 0)
+                   ? NULL
+                   : likelier(width, x, y);
         break;
     case LW_OP_or:
     case LW_OP_xor:

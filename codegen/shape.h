@@ -48,7 +48,8 @@ bool lw_derive_shape(unsigned width, const lw_instr *in, const lw_shape *const *
 /* A better shape that it usually has, such as that of x for a clamped x. Code must test for it. */
 bool lw_guess_shape(unsigned width, const lw_instr *in, const lw_shape *const *args, lw_shape *out);
 
-/* Not 0 if that guess is for a division of x by this power of two, and takes the leaders to be its multiples. */
+/* Not 0 if that guess is for a division of x by this power of two, and takes the leaders to be its multiples.
+ */
 uint64_t lw_aligning_period(const lw_instr *in, const lw_shape *x, unsigned width);
 
 void lw_print_shape(lw_text *text, unsigned width, const lw_shape *shape);

@@ -37,7 +37,8 @@ static const lw_shape *uniform(analysis *a, unsigned align)
 static const lw_shape *keep(analysis *a, const lw_shape *shape, const lw_shape *before)
 {
     if (shape->uniform && shape->align != LW_KNOWN)
-        return uniform(a, LW_MIN(shape->align, __builtin_ctzll((uint64_t)shape->delta[0] | UINT64_C(1) << 63)));
+        return uniform(a,
+                       LW_MIN(shape->align, __builtin_ctzll((uint64_t)shape->delta[0] | UINT64_C(1) << 63)));
     return same_shape(a->out.width, shape, before) ? before : lw_copy(a->fn->arena, shape, sizeof *shape);
 }
 
@@ -65,7 +66,9 @@ static bool join(analysis *a, const lw_shape **into, bool *seen, const lw_instr 
         return false;
     }
     if (before != incoming)
-        *into = lw_join_shapes(a->out.width, value->type, before, incoming, &joined) ? keep(a, &joined, before) : NULL;
+        *into = lw_join_shapes(a->out.width, value->type, before, incoming, &joined)
+                    ? keep(a, &joined, before)
+                    : NULL;
     return *into != before;
 }
 
@@ -84,15 +87,18 @@ static const lw_shape *by_classes(analysis *a, const lw_instr *value, const uint
 {
     lw_shape shape = {0};
     memcpy(shape.leader, classes, a->out.width);
-    return lw_finish_shape(a->out.width, value->type, &shape) ? keep(a, &shape, a->out.values[value->id]) : NULL;
+    return lw_finish_shape(a->out.width, value->type, &shape) ? keep(a, &shape, a->out.values[value->id])
+                                                              : NULL;
 }
 
-static const lw_shape *guess(analysis *a, const lw_instr *in, const lw_shape *const *args, const lw_shape *derived)
+static const lw_shape *guess(analysis *a, const lw_instr *in, const lw_shape *const *args,
+                             const lw_shape *derived)
 {
     const lw_shape *certain = a->certain->values[in->id];
     lw_shape shape;
     unsigned classes = derived ? derived->classes : a->out.width;
-    a->out.guessed[in->id] = classes > 1 && lw_guess_shape(a->out.width, in, args, &shape) && shape.classes < classes;
+    a->out.guessed[in->id] =
+        classes > 1 && lw_guess_shape(a->out.width, in, args, &shape) && shape.classes < classes;
     if (a->out.guessed[in->id])
         derived = keep(a, &shape, a->out.values[in->id]);
     return !derived || (certain && certain->classes <= derived->classes) ? certain : derived;
@@ -120,15 +126,17 @@ static const lw_shape *pure_shape(analysis *a, const lw_instr *in)
     if (!in->arg_count || in->op == LW_OP_peek || a->mode != LW_SHAPES_GANG ||
         (all_uniform && !lw_is_int(in->type)))
         return all_uniform ? uniform(a, 0) : NULL;
-    const lw_shape *derived =
-        lw_derive_shape(a->out.width, in, args, a->ranges, &shape) ? keep(a, &shape, a->out.values[in->id]) : NULL;
+    const lw_shape *derived = lw_derive_shape(a->out.width, in, args, a->ranges, &shape)
+                                  ? keep(a, &shape, a->out.values[in->id])
+                                  : NULL;
     return a->certain ? guess(a, in, args, derived) : derived;
 }
 
 static const lw_shape *loaded_shape(analysis *a, const lw_instr *load)
 {
     const lw_shape *offset = shape_of(a, load->args[LW_ARG_OFFSET]);
-    bool unsteady = load->access.space == LW_SPACE_PRIVATE || load->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE);
+    bool unsteady = load->access.space == LW_SPACE_PRIVATE ||
+                    load->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE);
     if (!offset || !lw_is_uniform_shape(shape_of(a, load->args[LW_ARG_BASE])) ||
         !lw_is_uniform_shape(shape_of(a, load->args[LW_ARG_LIMIT])) || a->mode == LW_SHAPES_PLAIN ||
         (unsteady && a->mode == LW_SHAPES_WORKGROUP))
@@ -168,7 +176,8 @@ static void visit_exit(analysis *a, const lw_instr *exit)
     for (unsigned i = 0; i < exit->arg_count; i++) {
         uint32_t id = target->results[i]->id;
         join(a, &a->out.values[id], &a->seen[id], exit->args[i]);
-        if (a->out.divergent[target->id] && !(a->certain && target->op == LW_OP_loop && lw_is_int(exit->args[i]->type)))
+        if (a->out.divergent[target->id] &&
+            !(a->certain && target->op == LW_OP_loop && lw_is_int(exit->args[i]->type)))
             a->out.values[id] = NULL;
     }
 }

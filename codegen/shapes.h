@@ -15,9 +15,9 @@ typedef struct lw_shapes {
     const lw_shape **values; /* by id */
     const lw_shape **slots;  /* of the frames */
     uint32_t slot_count;
-    bool *divergent; /* by construct: lanes may reach its end at different times */
-    bool *leaks;     /* by construct: some lanes that enter it may never reach its end */
-    bool *guessed;   /* by id, from lw_guess_shapes: the shape does not follow from the operands' guesses */
+    bool *divergent;  /* by construct: lanes may reach its end at different times */
+    bool *leaks;      /* by construct: some lanes that enter it may never reach its end */
+    bool *guessed;    /* by id, from lw_guess_shapes: the shape does not follow from the operands' guesses */
     lw_ranges ranges; /* that hold in all lanes */
 } lw_shapes;
 

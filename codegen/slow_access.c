@@ -8,7 +8,8 @@
 
 /* Returns whether an active lane fell out of range. */
 __attribute__((always_inline)) static inline bool access(lw_slow_form form, uint64_t mask, uint8_t *base,
-                                                         uint64_t limit, uint8_t *operands, size_t size, bool store)
+                                                         uint64_t limit, uint8_t *operands, size_t size,
+                                                         bool store)
 {
     const uint64_t *rows = (const uint64_t *)(operands + LW_SLOW_ROWS);
     uint8_t *values = operands + lw_slow_values(form);
@@ -18,9 +19,10 @@ __attribute__((always_inline)) static inline bool access(lw_slow_form form, uint
     uint64_t lanes = form.flags & LW_SLOW_ALL_LANES ? UINT64_MAX >> (64 - form.lanes) : mask;
     for (; lanes; lanes &= lanes - 1) {
         size_t lane = (size_t)__builtin_ctzll(lanes);
-        uint64_t offset = addressing == LW_SLOW_ONE       ? common
-                          : addressing == LW_SLOW_INDICES ? common + (uint64_t)((const uint32_t *)rows)[lane] * form.scale
-                                                          : rows[lane];
+        uint64_t offset = addressing == LW_SLOW_ONE ? common
+                          : addressing == LW_SLOW_INDICES
+                              ? common + (uint64_t)((const uint32_t *)rows)[lane] * form.scale
+                              : rows[lane];
         if (addressing == LW_SLOW_POINTERS) {
             memcpy(&base, &rows[form.lanes + lane], sizeof base);
             limit = rows[(size_t)2 * form.lanes + lane];
@@ -39,7 +41,8 @@ __attribute__((always_inline)) static inline bool access(lw_slow_form form, uint
     return strayed & mask;
 }
 
-void lw_slow_access(lw_launch *launch, uint64_t bits, uint64_t mask, uint8_t *base, uint64_t limit, void *operands)
+void lw_slow_access(lw_launch *launch, uint64_t bits, uint64_t mask, uint8_t *base, uint64_t limit,
+                    void *operands)
 {
     lw_slow_form form = {.bits = bits};
     bool strayed;
@@ -52,6 +55,7 @@ void lw_slow_access(lw_launch *launch, uint64_t bits, uint64_t mask, uint8_t *ba
         strayed = SIZED(8);
     else
         strayed = form.size == 2 ? SIZED(2) : SIZED(1);
-    if (strayed && !(form.flags & LW_SLOW_QUIET) && !atomic_load_explicit(&launch->out_of_bounds, memory_order_relaxed))
+    if (strayed && !(form.flags & LW_SLOW_QUIET) &&
+        !atomic_load_explicit(&launch->out_of_bounds, memory_order_relaxed))
         atomic_store_explicit(&launch->out_of_bounds, 1, memory_order_relaxed);
 }

@@ -43,14 +43,16 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 static lw_func *slots_to_variables(const lw_plan *plan, const lw_func *fn, const lw_shapes *shapes)
 {
-    slots s = {.plan = plan, .count = shapes->slot_count, .indexed = LW_NEW(fn->arena, bool, shapes->slot_count)};
+    slots s = {
+        .plan = plan, .count = shapes->slot_count, .indexed = LW_NEW(fn->arena, bool, shapes->slot_count)};
     s.variables = LW_NEW(fn->arena, uint32_t, (size_t)s.count * plan->gang_count);
     lw_walk (in, fn->body) {
         if (!uses_slot(in))
             continue;
         s.indexed[in->imm] |= !lw_is_const(in->args[0]);
         /* A variable is only written in the active lanes, and would lose its shape. */
-        for (const lw_instr *on = in->region->owner; on && lw_is_spill(in) && shapes->slots[in->imm]; on = on->region->owner)
+        for (const lw_instr *on = in->region->owner; on && lw_is_spill(in) && shapes->slots[in->imm];
+             on = on->region->owner)
             s.indexed[in->imm] |= shapes->divergent[on->id];
     }
     lw_func *changed = lw_rewrite(fn, visit, &s);
@@ -62,7 +64,8 @@ static unsigned weigh_access(const lw_plan *plan, const lw_shapes *shapes, const
 {
     const lw_shape *shape = shapes->values[in->args[LW_ARG_OFFSET]->id];
     bool scattered = shape && llabs(shape->delta[1] - shape->delta[0]) > 64;
-    return lw_components(in) * (shapes->ranges.in_bounds[in->id] ? 1 : 6) + (scattered ? 2 * plan->vector_lanes : 0);
+    return lw_components(in) * (shapes->ranges.in_bounds[in->id] ? 1 : 6) +
+           (scattered ? 2 * plan->vector_lanes : 0);
 }
 
 static unsigned weigh(const lw_plan *plan, const lw_shapes *shapes, const lw_instr *construct)
@@ -111,19 +114,23 @@ static bool loses_gathers(const lw_shapes *shapes, const lw_instr *loop)
     return false;
 }
 
-/* Accesses that need a check at run time stay what they are, however often they are written out. */
+/* Accesses that need a check at run time stay what they are, however often they are written out. The use
+ * of a frame counts as one. */
 static unsigned checked_accesses(const lw_shapes *shapes, const lw_instr *loop)
 {
-    unsigned checked = 0;
-    lw_walk (in, loop)
+    unsigned checked = 0, frames = 0;
+    lw_walk (in, loop) {
         if (lw_is_memory(in) && in->access.space <= LW_SPACE_CONSTANT)
             checked += shapes->values[in->args[LW_ARG_OFFSET]->id] ? 1 : MOST_CHECKED + 1;
-    return checked;
+        frames |= uses_slot(in) && !lw_is_const(in->args[0]);
+    }
+    return LW_MAX(checked, frames);
 }
 
-/* Marks the loops to unroll in `trips`, and returns the weight that they will have. A loop that only fills a tile
- * gains if its values then stay in registers, and that takes all the others. */
-static unsigned choose_loops(const lw_plan *plan, const lw_func *fn, const lw_shapes *shapes, bool only_gathers, unsigned *trips)
+/* Marks the loops to unroll in `trips`, and returns the weight that they will have. A loop that only fills a
+ * tile gains if its values then stay in registers, and that takes all the others. */
+static unsigned choose_loops(const lw_plan *plan, const lw_func *fn, const lw_shapes *shapes,
+                             bool only_gathers, unsigned *trips)
 {
     lw_shapes guesses = only_gathers ? lw_guess_shapes(fn, shapes) : *shapes;
     unsigned total = 0, most_checked = MOST_CHECKED;
@@ -133,7 +140,9 @@ static unsigned choose_loops(const lw_plan *plan, const lw_func *fn, const lw_sh
             if (!is_gang_loop(plan, in))
                 continue;
             unsigned weight = weigh(plan, shapes, in) * plan->gang_count;
-            bool gains = only_gathers ? loses_gathers(&guesses, in) : weight <= LARGEST_LOOP && checked_accesses(shapes, in) <= most_checked;
+            bool gains = only_gathers
+                             ? loses_gathers(&guesses, in)
+                             : weight <= LARGEST_LOOP && checked_accesses(shapes, in) <= most_checked;
             trips[in->id] = gains && !lw_holds_loop(in) ? plan->gang_count + 1 : 0;
             total += trips[in->id] ? weight : 0;
             most_checked = trips[in->id] ? most_checked : 0;
@@ -146,7 +155,8 @@ static unsigned choose_loops(const lw_plan *plan, const lw_func *fn, const lw_sh
 static lw_func *attempt(const lw_plan *plan, lw_func *fn, bool only_gathers)
 {
     const lw_shapes before = lw_find_shapes(fn, plan->width, LW_SHAPES_GANG), *shapes = &before;
-    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count), total = choose_loops(plan, fn, shapes, only_gathers, trips);
+    unsigned *trips = LW_NEW(fn->arena, unsigned, fn->id_count),
+             total = choose_loops(plan, fn, shapes, only_gathers, trips);
     if (!total || total > LARGEST_ATTEMPT)
         return fn;
     lw_request quiet = *plan->request;

@@ -28,7 +28,8 @@ typedef struct lw_slot {
 
 struct lw_launch;
 
-/* Loads or stores lane by lane, where generated code has no fast form; codegen/slow_access.h has the details. */
+/* Loads or stores lane by lane, where generated code has no fast form; codegen/slow_access.h has the details.
+ */
 typedef void lw_slow_access_fn(struct lw_launch *launch, uint64_t form, uint64_t mask, uint8_t *base,
                                uint64_t limit, void *operands);
 
@@ -37,8 +38,8 @@ typedef struct lw_launch {
     uint32_t total_groups[3];
     uint32_t address_count; /* at least 1 */
     const lw_range *addresses;
-    lw_range call;              /* for lw_call: see lw_program.call_offsets */
-    _Atomic uint32_t *stop;     /* when it is not zero, long loops return from the kernel */
+    lw_range call;          /* for lw_call: see lw_program.call_offsets */
+    _Atomic uint32_t *stop; /* when it is not zero, long loops return from the kernel */
     _Atomic uint32_t out_of_bounds;
     const lw_descriptor *null_descriptor; /* all zero */
     const lw_image *null_image;           /* all zero */

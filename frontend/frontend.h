@@ -30,8 +30,8 @@ typedef struct lw_request {
     /* One for each of the reflection's bindings. While it is NULL, image code is that of everyday
      * descriptors, to be shown but not run. */
     const lw_image_key *images;
-    bool large;         /* some buffer, image or device address range is above LW_SMALL_RANGE */
-    bool reflect_only;  /* several entry points with none chosen, and unbound imports, are no error */
+    bool large;        /* some buffer, image or device address range is above LW_SMALL_RANGE */
+    bool reflect_only; /* several entry points with none chosen, and unbound imports, are no error */
 } lw_request;
 
 typedef struct lw_site lw_site; /* frontend/sites.h */

@@ -11,8 +11,8 @@ static bool is_natural(const lw_emitter *e, const lw_instr *value, unsigned dept
 {
     if (lw_range_of(&e->active, value).low >= 0)
         return true;
-    return depth && (value->op == LW_OP_imul || value->op == LW_OP_iadd) && is_natural(e, value->args[0], depth - 1) &&
-           is_natural(e, value->args[1], depth - 1);
+    return depth && (value->op == LW_OP_imul || value->op == LW_OP_iadd) &&
+           is_natural(e, value->args[0], depth - 1) && is_natural(e, value->args[1], depth - 1);
 }
 
 static lw_ref widen(lw_emitter *e, lw_ref value, bool is_signed)
@@ -20,14 +20,16 @@ static lw_ref widen(lw_emitter *e, lw_ref value, bool is_signed)
     return lw_cast(e, is_signed ? LLVMSExt : LLVMZExt, value, e->i64);
 }
 
-/* A term's part of a lane's offset. An index that is known to be in range cannot have wrapped, so its constant
- * part goes to `constant`, and neighbouring accesses share the rest. */
-static lw_ref term_offset(lw_emitter *e, const lw_address *a, const lw_term *term, unsigned lane, uint64_t *constant)
+/* A term's part of a lane's offset. An index that is known to be in range cannot have wrapped, so its
+ * constant part goes to `constant`, and neighbouring accesses share the rest. */
+static lw_ref term_offset(lw_emitter *e, const lw_address *a, const lw_term *term, unsigned lane,
+                          uint64_t *constant)
 {
     const lw_shape *shape = lw_shape_of(e, term->index);
     bool narrow = term->sum->type == LW_I32;
     lw_ref index;
-    if (narrow && a->safe_if_active && !a->guessed && shape && llabs(term->addend) < NEAR && shape->align != LW_KNOWN) {
+    if (narrow && a->safe_if_active && !a->guessed && shape && llabs(term->addend) < NEAR &&
+        shape->align != LW_KNOWN) {
         unsigned leader = shape->leader[lane];
         int64_t delta = lw_signed(LW_I32, (uint64_t)(shape->delta[lane] - shape->delta[leader]));
         bool near = llabs(delta) < NEAR && (a->safe || leader == 0);
@@ -53,7 +55,8 @@ static unsigned find_classes(const lw_emitter *e, lw_address *a, const lw_shapes
             return 0;
         lw_meet_classes(e->width, leader, shape->leader);
         for (unsigned lane = 0; lane < e->width; lane++) {
-            int64_t delta = lw_signed(term->sum->type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[shape->leader[lane]]);
+            int64_t delta = lw_signed(term->sum->type, (uint64_t)shape->delta[lane] -
+                                                           (uint64_t)shape->delta[shape->leader[lane]]);
             if (delta <= -NEAR || delta >= NEAR)
                 far[lane] = lane;
             else
@@ -90,9 +93,13 @@ static void choose_classes(const lw_emitter *e, lw_address *a)
 
 lw_address lw_find_address(lw_emitter *e, const lw_instr *in)
 {
-    lw_address a = {.in = in, .type = lw_component_type(in), .count = lw_components(in), .extent = in->args[LW_ARG_LIMIT]};
+    lw_address a = {.in = in,
+                    .type = lw_component_type(in),
+                    .count = lw_components(in),
+                    .extent = in->args[LW_ARG_LIMIT]};
     a.size = lw_bytes(a.type);
-    if (!lw_is_uniform(&e->shapes, a.extent) && a.extent->op == LW_OP_select && lw_equals(a.extent->args[2], 0)) {
+    if (!lw_is_uniform(&e->shapes, a.extent) && a.extent->op == LW_OP_select &&
+        lw_equals(a.extent->args[2], 0)) {
         a.gate = a.extent->args[0];
         a.extent = a.extent->args[1];
     }
@@ -138,8 +145,9 @@ int64_t lw_misalignment(const lw_emitter *e, const lw_address *a, unsigned lane)
 {
     const lw_shape *shape = lw_shape_of(e, a->in->args[LW_ARG_OFFSET]);
     unsigned bytes = e->lanes * a->size;
-    bool known = a->in->access.space == LW_SPACE_SHARED && a->in->args[LW_ARG_BASE]->op == LW_OP_object && !a->guessed &&
-                 a->size == 4 && shape && shape->align >= __builtin_ctz(bytes) && shape->delta[lane] % a->size == 0;
+    bool known = a->in->access.space == LW_SPACE_SHARED && a->in->args[LW_ARG_BASE]->op == LW_OP_object &&
+                 !a->guessed && a->size == 4 && shape && shape->align >= __builtin_ctz(bytes) &&
+                 shape->delta[lane] % a->size == 0;
     return known ? shape->delta[lane] & (bytes - 1) : -1;
 }
 
@@ -147,7 +155,9 @@ int64_t lw_misalignment(const lw_emitter *e, const lw_address *a, unsigned lane)
  * In a large kernel, so many long-lived values would make LLVM's time quadratic. */
 lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step)
 {
-    lw_block here = LLVMIsConstant(from) && e->fn->id_count <= SMALL_KERNEL ? lw_enter_definition(e, a->extent) : lw_current_block(e);
+    lw_block here = LLVMIsConstant(from) && e->fn->id_count <= SMALL_KERNEL
+                        ? lw_enter_definition(e, a->extent)
+                        : lw_current_block(e);
     lw_ref left = a->limit;
     if (LLVMIsAConstantInt(from) && LLVMConstIntGetZExtValue(from) < INT64_MAX)
         bytes += LLVMConstIntGetZExtValue(from);
@@ -170,7 +180,8 @@ static lw_ref check_wraps(lw_emitter *e, const lw_address *a, unsigned anchor)
         const lw_shape *shape = (a->guessed ? &e->guesses : &e->shapes)->values[sum->id];
         unsigned lowest = anchor;
         for (unsigned lane = 0; lane < e->width; lane++)
-            if (a->anchor[lane] == anchor && lw_signed(sum->type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[lowest]) < 0)
+            if (a->anchor[lane] == anchor &&
+                lw_signed(sum->type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[lowest]) < 0)
                 lowest = lane;
         bool implied = lowest == anchor && a->natural && !e->plan->request->large;
         if (sum->type != LW_I32 || implied || lw_range_of(&e->shapes.ranges, sum).low >= 0)
@@ -188,7 +199,8 @@ lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach
         longest = LW_MAX(longest, reach[lane]);
     bool padded = a->in->access.space != LW_SPACE_CONSTANT && a->classes == 1 && longest <= LW_ARENA_PADDING;
     bool proven = !a->guessed && (a->safe || (a->safe_if_active && padded));
-    bool by_index = a->term_count == 1 && a->terms[0].sum->type == LW_I32 && LLVMIsConstant(a->common) && a->natural && !a->safe_if_active && a->terms[0].scale;
+    bool by_index = a->term_count == 1 && a->terms[0].sum->type == LW_I32 && LLVMIsConstant(a->common) &&
+                    a->natural && !a->safe_if_active && a->terms[0].scale;
     lw_ref holds = NULL, highest = NULL;
     for (unsigned lane = 0; lane < e->width; lane++) {
         if (a->anchor[lane] != lane)
@@ -201,18 +213,25 @@ lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach
         pointers[lane] = lw_byte_offset(e, a->base, offset);
         if (proven)
             continue;
-        lw_ref key = by_index ? widen(e, a->guessed ? lw_guessed_lane(e, a->terms[0].sum, lane) : lw_lane(e, a->terms[0].sum, lane), false) : offset;
+        lw_ref key = by_index ? widen(e,
+                                      a->guessed ? lw_guessed_lane(e, a->terms[0].sum, lane)
+                                                 : lw_lane(e, a->terms[0].sum, lane),
+                                      false)
+                              : offset;
         highest = highest ? LW_INTRINSIC(e, "llvm.umax", highest, key) : key;
         holds = lw_both(e, holds, check_wraps(e, a, lane));
     }
     if (highest) {
-        lw_ref end = lw_room(e, a, by_index ? a->common : lw_int64(e, 0), (uint64_t)longest, by_index ? a->terms[0].scale : 1);
+        lw_ref end = lw_room(e, a, by_index ? a->common : lw_int64(e, 0), (uint64_t)longest,
+                             by_index ? a->terms[0].scale : 1);
         holds = lw_both(e, holds, lw_icmp(e, LLVMIntULT, highest, end));
     }
     for (unsigned i = 0; i < a->term_count && a->guessed; i++)
         holds = lw_both(e, holds, lw_guess_holds(e, a->terms[i].sum));
     if (a->gate)
-        holds = lw_both(e, holds, LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, e->mask, lw_parts(e, a->gate), true)), ""));
+        holds =
+            lw_both(e, holds,
+                    LLVMBuildNot(e->ir, lw_any(e, lw_mask_and(e, e->mask, lw_parts(e, a->gate), true)), ""));
     return holds;
 }
 
@@ -241,7 +260,8 @@ lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_
     bool proven = all_lanes ? a->safe : a->safe_if_active;
     uint64_t unit = index_unit(e, a, proven);
     lw_ref *indices = lw_new_vectors(e), *inside = lw_new_vectors(e);
-    lw_lane_offsets out = {unit ? lw_byte_offset(e, a->base, a->common) : a->base, indices, unit ? LW_MIN(unit & -unit, 8) : 1, proven ? NULL : inside};
+    lw_lane_offsets out = {unit ? lw_byte_offset(e, a->base, a->common) : a->base, indices,
+                           unit ? LW_MIN(unit & -unit, 8) : 1, proven ? NULL : inside};
     lw_ref end = proven ? NULL : lw_room(e, a, unit ? a->common : lw_int64(e, 0), bytes, unit ? unit : 1);
     for (unsigned p = 0; p < e->parts; p++) {
         lw_ref index = unit ? NULL : lw_part(e, a->in->args[LW_ARG_OFFSET], p);
@@ -256,8 +276,11 @@ lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_
             index = index ? lw_op2(e, LLVMAdd, index, part) : part;
         }
         if (!proven)
-            inside[p] = lw_both(e, lw_both(e, inside[p], below(e, index, end)), a->gate ? lw_part(e, a->gate, p) : NULL);
-        indices[p] = unit ? lw_op2_imm(e, LLVMMul, index, unit / out.scale) : e->plan->request->large ? index : lw_cast(e, LLVMTrunc, index, e->i32);
+            inside[p] = lw_both(e, lw_both(e, inside[p], below(e, index, end)),
+                                a->gate ? lw_part(e, a->gate, p) : NULL);
+        indices[p] = unit                      ? lw_op2_imm(e, LLVMMul, index, unit / out.scale)
+                     : e->plan->request->large ? index
+                                               : lw_cast(e, LLVMTrunc, index, e->i32);
     }
     return out;
 }
@@ -307,7 +330,8 @@ static lw_ref slow_call(lw_emitter *e)
     lw_enter(e, LLVMAppendBasicBlockInContext(e->context, e->slow_call, ""));
     lw_ref args[LW_COUNT(params)];
     LLVMGetParams(e->slow_call, args);
-    lw_ref target = lw_read_memory(e, e->ptr, lw_byte_offset_imm(e, args[0], offsetof(lw_launch, slow_access)));
+    lw_ref target =
+        lw_read_memory(e, e->ptr, lw_byte_offset_imm(e, args[0], offsetof(lw_launch, slow_access)));
     LLVMBuildCall2(e->ir, type, target, args, LW_COUNT(params), "");
     LLVMBuildRetVoid(e->ir);
     lw_enter(e, here);
@@ -319,8 +343,8 @@ static lw_slow_addressing choose_addressing(const lw_emitter *e, const lw_addres
     const lw_term *term = &a->terms[0];
     if (one_lane)
         return LW_SLOW_ONE;
-    bool indexed = a->one_region && a->term_count == 1 && term->sum->type == LW_I32 && term->scale <= UINT32_MAX &&
-                   (!a->in->imm || a->in->imm >> 32 == term->scale);
+    bool indexed = a->one_region && a->term_count == 1 && term->sum->type == LW_I32 &&
+                   term->scale <= UINT32_MAX && (!a->in->imm || a->in->imm >> 32 == term->scale);
     if (indexed && (!a->gate || (a->natural && term->scale && !e->plan->request->large && !a->in->imm)))
         return LW_SLOW_INDICES;
     return a->one_region && !a->gate ? LW_SLOW_OFFSETS : LW_SLOW_POINTERS;
@@ -332,12 +356,16 @@ lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, lw_which_lanes which
     bool one_lane = which == LW_ONE_LANE;
     lw_slow_addressing addressing = choose_addressing(e, a, one_lane);
     bool store = in->op == LW_OP_store, all_lanes = which == LW_ALL_LANES;
-    lw_slow_form form = {{.lanes = (uint8_t)(one_lane ? 1 : e->width), .size = (uint8_t)a->size, .components = (uint8_t)a->count}};
-    form.flags = (uint8_t)(addressing | (store ? LW_SLOW_STORE : 0) | (all_lanes ? LW_SLOW_ALL_LANES : 0) |
-                           (in->access.flags & LW_ACCESS_QUIET ? LW_SLOW_QUIET : 0) | (in->imm ? LW_SLOW_WRAPS : 0));
+    lw_slow_form form = {{.lanes = (uint8_t)(one_lane ? 1 : e->width),
+                          .size = (uint8_t)a->size,
+                          .components = (uint8_t)a->count}};
+    form.flags =
+        (uint8_t)(addressing | (store ? LW_SLOW_STORE : 0) | (all_lanes ? LW_SLOW_ALL_LANES : 0) |
+                  (in->access.flags & LW_ACCESS_QUIET ? LW_SLOW_QUIET : 0) | (in->imm ? LW_SLOW_WRAPS : 0));
     form.scale = (uint32_t)(addressing == LW_SLOW_INDICES ? a->terms[0].scale : in->imm >> 32);
     uint64_t row = (uint64_t)a->size * form.lanes;
-    lw_ref operands = lw_scratch(e, lw_slow_values(form) + row * a->count), rows = lw_byte_offset_imm(e, operands, LW_SLOW_ROWS);
+    lw_ref operands = lw_scratch(e, lw_slow_values(form) + row * a->count),
+           rows = lw_byte_offset_imm(e, operands, LW_SLOW_ROWS);
     lw_ref values = lw_byte_offset_imm(e, operands, lw_slow_values(form));
 
     if (addressing <= LW_SLOW_INDICES)
@@ -347,19 +375,26 @@ lw_ref lw_access_slowly(lw_emitter *e, const lw_address *a, lw_which_lanes which
         for (unsigned p = 0; p < e->parts; p++) {
             indices[p] = lw_part(e, a->terms[0].sum, p);
             if (a->gate)
-                indices[p] = lw_pick(e, lw_to_i1(e, lw_part(e, a->gate, p)), indices[p], lw_int_like(indices[p], UINT32_MAX));
+                indices[p] = lw_pick(e, lw_to_i1(e, lw_part(e, a->gate, p)), indices[p],
+                                     lw_int_like(indices[p], UINT32_MAX));
         }
         lw_write_row(e, rows, LW_I32, indices);
     }
     static const unsigned order[] = {LW_ARG_OFFSET, LW_ARG_BASE, LW_ARG_LIMIT};
     for (unsigned i = 0; i < (addressing == LW_SLOW_POINTERS ? 3U : addressing == LW_SLOW_OFFSETS); i++)
-        lw_write_row(e, lw_byte_offset_imm(e, rows, (uint64_t)8 * i * e->width), LW_I64, lw_parts(e, in->args[order[i]]));
+        lw_write_row(e, lw_byte_offset_imm(e, rows, (uint64_t)8 * i * e->width), LW_I64,
+                     lw_parts(e, in->args[order[i]]));
     for (unsigned i = 0; i < a->count && store; i++)
-        lw_write_row(e, lw_byte_offset_imm(e, values, i * row), a->type, lw_parts(e, in->args[LW_ARG_VALUE + i]));
+        lw_write_row(e, lw_byte_offset_imm(e, values, i * row), a->type,
+                     lw_parts(e, in->args[LW_ARG_VALUE + i]));
 
     lw_ref callee = slow_call(e);
-    lw_ref args[] = {e->launch, lw_int64(e, form.bits), one_lane ? lw_int64(e, 1) : lw_mask_bits(e, e->mask),
-                     a->one_region ? a->base : LLVMConstNull(e->ptr), a->one_region ? a->limit : lw_int64(e, 0), operands};
+    lw_ref args[] = {e->launch,
+                     lw_int64(e, form.bits),
+                     one_lane ? lw_int64(e, 1) : lw_mask_bits(e, e->mask),
+                     a->one_region ? a->base : LLVMConstNull(e->ptr),
+                     a->one_region ? a->limit : lw_int64(e, 0),
+                     operands};
     lw_ref call = LLVMBuildCall2(e->ir, LLVMGlobalGetValueType(callee), callee, args, LW_COUNT(args), "");
     LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
     return values;

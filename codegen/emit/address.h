@@ -17,11 +17,12 @@ typedef struct lw_address {
     lw_ref common; /* the uniform part of the offset */
     bool natural;  /* which is not negative */
     lw_term terms[LW_MAX_TERMS];
-    unsigned term_count;      /* those that differ between lanes */
+    unsigned term_count;       /* those that differ between lanes */
     bool padded;               /* a load may run past the end, into padding */
     bool safe, safe_if_active; /* proven to be in range: in all lanes, or in the active ones */
 
-    /* If `classes` is not 0, lane l points `delta[l]` bytes after lane `anchor[l]`; where `guessed`, usually. */
+    /* If `classes` is not 0, lane l points `delta[l]` bytes after lane `anchor[l]`; where `guessed`, usually.
+     */
     unsigned classes;
     bool guessed;
     uint8_t anchor[LW_MAX_LANES];
@@ -40,8 +41,8 @@ int64_t lw_misalignment(const lw_emitter *e, const lw_address *a, unsigned lane)
 /* How many multiples of `step`, after the offset `from`, leave `bytes` in range. */
 lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, uint64_t step);
 
-/* Sets `pointers` for the anchors. Returns the condition under which the deltas hold and `reach[anchor]` bytes
- * from each are in range, or NULL if that is certain. */
+/* Sets `pointers` for the anchors. Returns the condition under which the deltas hold and `reach[anchor]`
+ * bytes from each are in range, or NULL if that is certain. */
 lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach, lw_ref *pointers);
 
 /* Each lane on its own: it points to base + index * scale if it is `inside`. */

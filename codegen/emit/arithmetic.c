@@ -57,12 +57,14 @@ static lw_ref emit_simple(lw_emitter *e, lw_op op, const lw_ref *args)
         return lw_intrinsic(e, form->intrinsic, (unsigned)lw_ops[op].operands, args);
     if (form->int_test)
         return lw_from_i1(e, lw_icmp(e, form->int_test, args[0], args[1]));
-    return form->real_test ? lw_from_i1(e, LLVMBuildFCmp(e->ir, form->real_test, args[0], args[1], "")) : NULL;
+    return form->real_test ? lw_from_i1(e, LLVMBuildFCmp(e->ir, form->real_test, args[0], args[1], ""))
+                           : NULL;
 }
 
 lw_ref lw_emit_fma(lw_emitter *e, lw_ref x, lw_ref y, lw_ref z)
 {
-    return e->fn->has_fma ? LW_INTRINSIC(e, "llvm.fma", x, y, z) : lw_op2(e, LLVMFAdd, lw_op2(e, LLVMFMul, x, y), z);
+    return e->fn->has_fma ? LW_INTRINSIC(e, "llvm.fma", x, y, z)
+                          : lw_op2(e, LLVMFAdd, lw_op2(e, LLVMFMul, x, y), z);
 }
 
 static lw_ref extreme(lw_emitter *e, LLVMRealPredicate better, lw_ref x, lw_ref y)
@@ -119,7 +121,9 @@ static lw_ref divide(lw_emitter *e, const lw_instr *in, lw_ref x, lw_ref y)
             quotient = lw_pick(e, negates, LLVMBuildNeg(e->ir, x, ""), quotient);
         quotient = lw_pick(e, zero, ones, quotient);
     }
-    return in->op == LW_OP_udiv || in->op == LW_OP_sdiv ? quotient : lw_op2(e, LLVMSub, x, lw_op2(e, LLVMMul, quotient, y));
+    return in->op == LW_OP_udiv || in->op == LW_OP_sdiv
+               ? quotient
+               : lw_op2(e, LLVMSub, x, lw_op2(e, LLVMMul, quotient, y));
 }
 
 /* One Newton step from AVX-512's 14 bits. The 12 bits of older CPUs would not reach Vulkan's 2 ULP. */
@@ -129,10 +133,11 @@ static lw_ref inverse_root(lw_emitter *e, lw_type type, lw_ref x)
         return lw_op2(e, LLVMFDiv, lw_real_like(x, 1), LW_INTRINSIC(e, "llvm.sqrt", x));
     unsigned lanes = lw_lanes_of(x) ? lw_lanes_of(x) : 4;
     lw_ref vector = lw_lanes_of(x) ? x : lw_splat(e, x, lanes);
-    lw_ref rough = LW_INTRINSIC(e, lw_printf(e->arena, "llvm.x86.avx512.rsqrt14.ps.%u", 32 * lanes), vector, vector,
-                                LLVMConstAllOnes(lw_llvm_type(e, lanes == 16 ? LW_I16 : LW_I8, 0)));
+    lw_ref rough = LW_INTRINSIC(e, lw_printf(e->arena, "llvm.x86.avx512.rsqrt14.ps.%u", 32 * lanes), vector,
+                                vector, LLVMConstAllOnes(lw_llvm_type(e, lanes == 16 ? LW_I16 : LW_I8, 0)));
     rough = lw_lanes_of(x) ? rough : lw_extract(e, rough, 0);
-    lw_ref error = lw_emit_fma(e, lw_op2(e, LLVMFMul, x, rough), LLVMBuildFNeg(e->ir, rough, ""), lw_real_like(x, 1));
+    lw_ref error =
+        lw_emit_fma(e, lw_op2(e, LLVMFMul, x, rough), LLVMBuildFNeg(e->ir, rough, ""), lw_real_like(x, 1));
     /* For zero and infinity the error is NaN, and the estimate exact. */
     error = extreme(e, LLVMRealOLT, error, lw_real_like(x, 1));
     return lw_emit_fma(e, lw_op2(e, LLVMFMul, rough, lw_real_like(x, 0.5)), error, rough);
@@ -148,7 +153,8 @@ static lw_ref emit_input(lw_emitter *e, const lw_instr *in, const lw_ref *args)
     case LW_OP_object:
         return lw_cast(e, LLVMPtrToInt, lw_object_address(e, (uint32_t)in->imm), e->i64);
     case LW_OP_peek:
-        return lw_read_memory(e, lw_llvm_type(e, in->type, 0), lw_byte_offset_imm(e, lw_cast(e, LLVMIntToPtr, args[0], e->ptr), in->imm));
+        return lw_read_memory(e, lw_llvm_type(e, in->type, 0),
+                              lw_byte_offset_imm(e, lw_cast(e, LLVMIntToPtr, args[0], e->ptr), in->imm));
     default:
         return lw_emit_conversion(e, in, args[0]);
     }
@@ -171,12 +177,19 @@ lw_ref lw_emit_arithmetic(lw_emitter *e, const lw_instr *in, const lw_ref *args)
     case LW_OP_shl:
     case LW_OP_ushr:
     case LW_OP_sshr:
-        return lw_op2(e, in->op == LW_OP_shl ? LLVMShl : in->op == LW_OP_ushr ? LLVMLShr : LLVMAShr, args[0],
-                      lw_op2_imm(e, LLVMAnd, args[1], lw_bits(in->type) - 1));
+        return lw_op2(e,
+                      in->op == LW_OP_shl    ? LLVMShl
+                      : in->op == LW_OP_ushr ? LLVMLShr
+                                             : LLVMAShr,
+                      args[0], lw_op2_imm(e, LLVMAnd, args[1], lw_bits(in->type) - 1));
     case LW_OP_iabs:
     case LW_OP_clz:
     case LW_OP_ctz:
-        return LW_INTRINSIC(e, in->op == LW_OP_iabs ? "llvm.abs" : in->op == LW_OP_clz ? "llvm.ctlz" : "llvm.cttz", args[0], LLVMConstNull(e->i1));
+        return LW_INTRINSIC(e,
+                            in->op == LW_OP_iabs  ? "llvm.abs"
+                            : in->op == LW_OP_clz ? "llvm.ctlz"
+                                                  : "llvm.cttz",
+                            args[0], LLVMConstNull(e->i1));
     case LW_OP_udot4:
     case LW_OP_sdot4:
     case LW_OP_sudot4:

@@ -1,5 +1,5 @@
-/* Control flow under masks. A uniform branch is a branch. At a varying one each arm runs with its lanes, if it
- * has any; lanes that exit to a divergent construct leave their results and wait in its mask. */
+/* Control flow under masks. A uniform branch is a branch. At a varying one each arm runs with its lanes, if
+ * it has any; lanes that exit to a divergent construct leave their results and wait in its mask. */
 #include "codegen/emit/emit.h"
 #include "frontend/analysis/trips.h"
 
@@ -74,7 +74,8 @@ static void assign(lw_emitter *e, const variable *variables, const lw_instr *fro
         const variable *var = &variables[i];
         for (unsigned p = 0; p < e->parts && var->parts; p++) {
             lw_ref vector = lw_part(e, from->args[i], p);
-            LLVMBuildStore(e->ir, masked ? lw_if_active(e, p, vector, load_slot(e, var->parts[p])) : vector, var->parts[p]);
+            LLVMBuildStore(e->ir, masked ? lw_if_active(e, p, vector, load_slot(e, var->parts[p])) : vector,
+                           var->parts[p]);
         }
         for (unsigned lane = 0; lane < e->width && var->leaders; lane++)
             if (var->leaders[lane])
@@ -104,7 +105,9 @@ static void park(lw_emitter *e, const lw_instr *exit, lw_vectors leaving)
     assign(e, landing->results, exit, landing->has_results || repeated);
     landing->has_results = true;
     for (unsigned p = 0; p < e->parts && landing->arrived; p++)
-        LLVMBuildStore(e->ir, lw_op2(e, LLVMOr, load_slot(e, landing->arrived[p]), lw_mask_part(e, leaving, p)), landing->arrived[p]);
+        LLVMBuildStore(e->ir,
+                       lw_op2(e, LLVMOr, load_slot(e, landing->arrived[p]), lw_mask_part(e, leaving, p)),
+                       landing->arrived[p]);
 }
 
 static void emit_exit(lw_emitter *e, const lw_instr *exit, lw_block idle)

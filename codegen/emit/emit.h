@@ -97,7 +97,8 @@ lw_ref lw_read_memory(lw_emitter *e, LLVMTypeRef type, lw_ref pointer);
 void lw_write_memory(lw_emitter *e, lw_ref value, lw_ref pointer);
 /* An intrinsic that is overloaded on its first operand's type, if on any. */
 lw_ref lw_intrinsic(lw_emitter *e, const char *name, unsigned count, const lw_ref *args);
-#define LW_INTRINSIC(e, name, ...) lw_intrinsic(e, name, LW_COUNT(((lw_ref[]){__VA_ARGS__})), (lw_ref[]){__VA_ARGS__})
+#define LW_INTRINSIC(e, name, ...)                                                                           \
+    lw_intrinsic(e, name, LW_COUNT(((lw_ref[]){__VA_ARGS__})), (lw_ref[]){__VA_ARGS__})
 /* One pointer, or a vector of them; `mask` has i1 lanes. Inactive lanes load zero. */
 lw_ref lw_masked_read(lw_emitter *e, LLVMTypeRef type, lw_ref pointer, lw_ref mask);
 void lw_masked_write(lw_emitter *e, lw_ref value, lw_ref pointer, lw_ref mask);
@@ -144,7 +145,8 @@ bool lw_guess_is_scalar(const lw_emitter *e, const lw_instr *value);
 /* The operand that it equals if the guess holds, or NULL. */
 const lw_instr *lw_guess_passes(const lw_emitter *e, const lw_instr *value);
 
-/* masks.c. Without mask registers a bool vector has i32 lanes, as LLVM would repack i1 lanes in each block. */
+/* masks.c. Without mask registers a bool vector has i32 lanes, as LLVM would repack i1 lanes in each block.
+ */
 LLVMTypeRef lw_part_type(lw_emitter *e, lw_type type);
 lw_ref lw_to_i1(lw_emitter *e, lw_ref bools);
 lw_ref lw_from_i1(lw_emitter *e, lw_ref bits);
@@ -158,8 +160,8 @@ lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask);
 /* `yes` in the active lanes. */
 lw_ref lw_if_active(lw_emitter *e, unsigned part, lw_ref yes, lw_ref no);
 
-/* `for (loop = lw_begin_lanes(...); lw_next_lane(e, &loop);)` emits its body, a few times, so that it runs for
- * each lane of the mask in order. `work` is about how many accesses that body makes. */
+/* `for (loop = lw_begin_lanes(...); lw_next_lane(e, &loop);)` emits its body, a few times, so that it runs
+ * for each lane of the mask in order. `work` is about how many accesses that body makes. */
 typedef struct lw_lane_loop {
     lw_ref lane, bits, counter;
     lw_block head, partial, done;
@@ -202,7 +204,8 @@ void lw_emit_fence(lw_emitter *e, lw_access access);
 void lw_emit_subgroup(lw_emitter *e, const lw_instr *in);
 void lw_emit_matmul(lw_emitter *e, const lw_instr *in);
 
-/* subgroup.c, over the active lanes. A cluster of the whole width gives one vector with the total in each lane. */
+/* subgroup.c, over the active lanes. A cluster of the whole width gives one vector with the total in each
+ * lane. */
 lw_vectors lw_reduce_lanes(lw_emitter *e, lw_combine combine, lw_vectors values, unsigned cluster);
 lw_vectors lw_scan_lanes(lw_emitter *e, lw_combine combine, lw_vectors values, bool exclusive);
 

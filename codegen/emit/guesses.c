@@ -11,13 +11,14 @@ bool lw_guess_is_scalar(const lw_emitter *e, const lw_instr *value)
 {
     if (!lw_has(value, LW_PURE) || !e->guesses.guessed[value->id])
         return lw_has(value, LW_PURE);
-    return value->arg_count == 1 ||
-           (value->arg_count == 2 && (guess_of(e, value->args[0])->uniform || guess_of(e, value->args[1])->uniform));
+    return value->arg_count == 1 || (value->arg_count == 2 && (guess_of(e, value->args[0])->uniform ||
+                                                               guess_of(e, value->args[1])->uniform));
 }
 
 const lw_instr *lw_guess_passes(const lw_emitter *e, const lw_instr *value)
 {
-    bool clamps = value->op == LW_OP_umin || value->op == LW_OP_umax || value->op == LW_OP_smin || value->op == LW_OP_smax;
+    bool clamps = value->op == LW_OP_umin || value->op == LW_OP_umax || value->op == LW_OP_smin ||
+                  value->op == LW_OP_smax;
     if (!clamps || !e->guesses.guessed[value->id] || !lw_guess_is_scalar(e, value))
         return NULL;
     return value->args[guess_of(e, value->args[0])->uniform];
@@ -35,10 +36,12 @@ static lw_ref within_period(lw_emitter *e, lw_ref low, lw_ref divisor, uint64_t 
     return lw_icmp(e, LLVMIntULT, lw_op2_imm(e, LLVMAdd, rest, spread), divisor);
 }
 
-static lw_ref test_class(lw_emitter *e, const lw_instr *in, const lw_instr *x, const lw_instr *other, unsigned leader)
+static lw_ref test_class(lw_emitter *e, const lw_instr *in, const lw_instr *x, const lw_instr *other,
+                         unsigned leader)
 {
     lw_ends at = lw_find_ends(e->width, x->type, guess_of(e, x), leader);
-    lw_ref low = lw_guessed_lane(e, x, at.low), high = lw_guessed_lane(e, x, at.high), y = lw_guessed_lane(e, other, 0);
+    lw_ref low = lw_guessed_lane(e, x, at.low), high = lw_guessed_lane(e, x, at.high),
+           y = lw_guessed_lane(e, other, 0);
     lw_ref natural = lw_icmp(e, LLVMIntULE, low, lw_int_like(low, (lw_ones(x->type) >> 1) - at.spread));
     lw_ref ascends = lw_icmp(e, LLVMIntULE, low, high);
     lw_op op = in->op;
@@ -66,14 +69,16 @@ static lw_ref test_class(lw_emitter *e, const lw_instr *in, const lw_instr *x, c
     case LW_OP_ushr:
     case LW_OP_sshr: {
         lw_ref changing = lw_op2(e, LLVMXor, low, high);
-        return has_no_bits(e, lw_op2(e, LLVMLShr, changing, lw_op2_imm(e, LLVMAnd, y, lw_bits(x->type) - 1)), UINT64_MAX);
+        return has_no_bits(e, lw_op2(e, LLVMLShr, changing, lw_op2_imm(e, LLVMAnd, y, lw_bits(x->type) - 1)),
+                           UINT64_MAX);
     }
     case LW_OP_and:
     case LW_OP_or:
     case LW_OP_xor: {
         /* No bit that differs within the class may be touched: none up to the highest of low ^ high. */
         lw_ref touched = op == LW_OP_and ? LLVMBuildNot(e->ir, y, "") : y;
-        lw_ref below_touched = lw_op2(e, LLVMAnd, LLVMBuildNot(e->ir, touched, ""), lw_op2_imm(e, LLVMAdd, touched, UINT64_MAX));
+        lw_ref below_touched =
+            lw_op2(e, LLVMAnd, LLVMBuildNot(e->ir, touched, ""), lw_op2_imm(e, LLVMAdd, touched, UINT64_MAX));
         return lw_both(e, ascends, lw_icmp(e, LLVMIntULE, lw_op2(e, LLVMXor, low, high), below_touched));
     }
     default:
@@ -97,7 +102,8 @@ static lw_ref test_lanes(lw_emitter *e, const lw_instr *value)
     LLVMTypeRef bits = LLVMIntTypeInContext(e->context, 8 * lw_row_bytes(value->type));
     lw_ref *same = lw_new_vectors(e);
     for (unsigned p = 0; p < e->parts; p++) {
-        lw_ref expected = lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, lw_guessed_part(e, value, p)), bits);
+        lw_ref expected =
+            lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, lw_guessed_part(e, value, p)), bits);
         lw_ref actual = lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, lw_part(e, value, p)), bits);
         same[p] = lw_from_i1(e, lw_icmp(e, LLVMIntEQ, expected, actual));
     }
@@ -107,8 +113,11 @@ static lw_ref test_lanes(lw_emitter *e, const lw_instr *value)
     for (unsigned lane = 0; lane < e->width && shape->align; lane++) {
         if (shape->leader[lane] != lane)
             continue;
-        lw_ref leader = lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, lw_guessed_lane(e, value, lane)), bits);
-        holds = lw_both(e, holds, has_no_bits(e, lw_op2_imm(e, LLVMSub, leader, (uint64_t)shape->delta[lane]), UINT64_MAX >> (LW_KNOWN - shape->align)));
+        lw_ref leader =
+            lw_cast(e, LLVMBitCast, lw_to_row(e, value->type, lw_guessed_lane(e, value, lane)), bits);
+        holds = lw_both(e, holds,
+                        has_no_bits(e, lw_op2_imm(e, LLVMSub, leader, (uint64_t)shape->delta[lane]),
+                                    UINT64_MAX >> (LW_KNOWN - shape->align)));
     }
     return holds;
 }
@@ -123,7 +132,8 @@ lw_ref lw_guess_holds(lw_emitter *e, const lw_instr *value)
     for (unsigned i = 0; i < value->arg_count && scalar; i++)
         forms->guess_holds = lw_both(e, forms->guess_holds, lw_guess_holds(e, value->args[i]));
     if (!scalar || e->guesses.guessed[value->id])
-        forms->guess_holds = lw_both(e, forms->guess_holds, scalar ? test_classes(e, value) : test_lanes(e, value));
+        forms->guess_holds =
+            lw_both(e, forms->guess_holds, scalar ? test_classes(e, value) : test_lanes(e, value));
     lw_enter(e, here);
     return forms->guess_holds;
 }

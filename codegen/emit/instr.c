@@ -10,19 +10,23 @@ static void emit_hook(lw_emitter *e, const lw_instr *in)
         LLVMTypeRef bits = LLVMIntTypeInContext(e->context, lw_bits(in->args[i]->type));
         for (unsigned p = 0; p < e->parts; p++) {
             lw_ref part = lw_part(e, in->args[i], p);
-            wide[p] = lw_cast(e, LLVMZExt, bits == e->i1 ? lw_to_i1(e, part) : lw_cast(e, LLVMBitCast, part, bits), e->i64);
+            wide[p] = lw_cast(
+                e, LLVMZExt, bits == e->i1 ? lw_to_i1(e, part) : lw_cast(e, LLVMBitCast, part, bits), e->i64);
         }
         lw_write_row(e, lw_byte_offset_imm(e, values, i * row), LW_I64, wide);
     }
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(e->context), (LLVMTypeRef[]){e->ptr, e->i32, e->i64, e->ptr}, 4, false);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(e->context),
+                                        (LLVMTypeRef[]){e->ptr, e->i32, e->i64, e->ptr}, 4, false);
     lw_ref hook = lw_read_memory(e, e->ptr, lw_byte_offset_imm(e, e->worker, offsetof(lw_worker, hook)));
-    LLVMBuildCall2(e->ir, type, hook, (lw_ref[]){e->worker, lw_int32(e, in->imm), lw_mask_bits(e, e->mask), values}, 4, "");
+    LLVMBuildCall2(e->ir, type, hook,
+                   (lw_ref[]){e->worker, lw_int32(e, in->imm), lw_mask_bits(e, e->mask), values}, 4, "");
     for (unsigned i = 0; i < in->result_count; i++) {
         lw_type result = in->results[i]->type;
         lw_vectors wide = lw_read_row(e, lw_byte_offset_imm(e, values, i * row), LW_I64);
         for (unsigned p = 0; p < e->parts; p++) {
             lw_ref part = lw_cast(e, LLVMTrunc, wide[p], LLVMIntTypeInContext(e->context, lw_bits(result)));
-            part = result == LW_BOOL ? lw_from_i1(e, part) : lw_cast(e, LLVMBitCast, part, lw_llvm_type(e, result, 0));
+            part = result == LW_BOOL ? lw_from_i1(e, part)
+                                     : lw_cast(e, LLVMBitCast, part, lw_llvm_type(e, result, 0));
             lw_define_part(e, in->results[i], p, part);
         }
     }
@@ -32,7 +36,8 @@ static lw_ref slot_address(lw_emitter *e, const lw_instr *in, lw_type type)
 {
     uint64_t bytes = lw_slot_bytes(e, (uint32_t)in->imm, type);
     lw_ref gang = lw_cast(e, LLVMZExt, lw_lane(e, in->args[0], 0), e->i64);
-    return lw_byte_offset_imm(e, lw_byte_offset(e, e->memory, lw_op2_imm(e, LLVMMul, gang, bytes)), e->slot_offsets[in->imm]);
+    return lw_byte_offset_imm(e, lw_byte_offset(e, e->memory, lw_op2_imm(e, LLVMMul, gang, bytes)),
+                              e->slot_offsets[in->imm]);
 }
 
 /* A slot holds the leaders alone where they are enough. */
@@ -66,7 +71,8 @@ static void emit_fill(lw_emitter *e, const lw_instr *in)
         if (shape->leader[lane] != lane)
             continue;
         lw_ref element = lw_row_element(e, row, in->type, lw_int32(e, leaders ? lane / e->lanes : lane));
-        lw_define_lane(e, in, lane, lw_from_row(e, in->type, lw_read_memory(e, lw_row_type(e, in->type, 0), element)));
+        lw_define_lane(e, in, lane,
+                       lw_from_row(e, in->type, lw_read_memory(e, lw_row_type(e, in->type, 0), element)));
     }
 }
 

@@ -29,10 +29,12 @@ static void lay_out_arena(lw_emitter *e)
         if (in->op == LW_OP_object && !e->object_offsets[in->imm]) {
             const lw_object *object = &e->fn->objects.items[in->imm];
             if (object->space != LW_SPACE_CONSTANT)
-                e->object_offsets[in->imm] = reserve(e, object->size * (object->space == LW_SPACE_PRIVATE ? areas : 1));
+                e->object_offsets[in->imm] =
+                    reserve(e, object->size * (object->space == LW_SPACE_PRIVATE ? areas : 1));
         } else if ((lw_is_spill(in) || in->op == LW_OP_fill) && !e->slot_offsets[in->imm]) {
             lw_type type = in->op == LW_OP_fill ? in->type : in->args[1]->type;
-            e->slot_offsets[in->imm] = reserve(e, lw_slot_bytes(e, (uint32_t)in->imm, type) * e->plan->gang_count);
+            e->slot_offsets[in->imm] =
+                reserve(e, lw_slot_bytes(e, (uint32_t)in->imm, type) * e->plan->gang_count);
         }
     }
     if (e->arena_bytes)
@@ -94,7 +96,8 @@ static void begin_fiber(lw_emitter *e)
     lw_ref null = LLVMConstNull(e->ptr);
     lw_add_attribute(e, e->function, "presplitcoroutine", NULL);
     lw_ref id = LW_INTRINSIC(e, "llvm.coro.id", lw_int32(e, LINE), null, null, null);
-    e->coroutine = LW_INTRINSIC(e, "llvm.coro.begin", id, read_field(e, e->worker, offsetof(lw_worker, fiber)));
+    e->coroutine =
+        LW_INTRINSIC(e, "llvm.coro.begin", id, read_field(e, e->worker, offsetof(lw_worker, fiber)));
     e->suspend = lw_new_block(e);
 }
 
@@ -118,7 +121,9 @@ void lw_emit_kernel(lw_emitter *e)
     lay_out_arena(e);
 
     LLVMTypeRef params[] = {e->ptr, e->ptr, e->i32, e->i32, e->i32, e->i32};
-    e->function = LLVMAddFunction(e->module, "kernel", LLVMFunctionType(LLVMVoidTypeInContext(e->context), params, LW_COUNT(params), false));
+    e->function =
+        LLVMAddFunction(e->module, "kernel",
+                        LLVMFunctionType(LLVMVoidTypeInContext(e->context), params, LW_COUNT(params), false));
     lw_add_attribute(e, e->function, "nounwind", NULL);
     lw_add_attribute(e, e->function, "no-builtins", "");
     lw_add_attribute(e, e->function, "no-jump-tables", "true");

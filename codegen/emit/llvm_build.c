@@ -40,7 +40,9 @@ lw_ref lw_int_like(lw_ref like, uint64_t value)
 {
     LLVMTypeRef type = lw_element_type(like);
     unsigned bits = LLVMGetIntTypeWidth(type);
-    return constant_in_lanes(LLVMConstInt(type, bits < 64 ? value & ((UINT64_C(1) << bits) - 1) : value, false), lw_lanes_of(like));
+    return constant_in_lanes(
+        LLVMConstInt(type, bits < 64 ? value & ((UINT64_C(1) << bits) - 1) : value, false),
+        lw_lanes_of(like));
 }
 
 lw_ref lw_real_like(lw_ref like, double value)
@@ -120,7 +122,8 @@ lw_ref lw_extract(lw_emitter *e, lw_ref vector, unsigned lane)
 
 lw_ref lw_byte_offset(lw_emitter *e, lw_ref pointer, lw_ref offset)
 {
-    return is_zero(offset) && !lw_lanes_of(offset) ? pointer : LLVMBuildGEP2(e->ir, e->i8, pointer, &offset, 1, "");
+    return is_zero(offset) && !lw_lanes_of(offset) ? pointer
+                                                   : LLVMBuildGEP2(e->ir, e->i8, pointer, &offset, 1, "");
 }
 
 lw_ref lw_byte_offset_imm(lw_emitter *e, lw_ref pointer, uint64_t offset)
@@ -146,7 +149,8 @@ static lw_ref call_intrinsic(lw_emitter *e, const char *name, LLVMTypeRef *overl
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
         lw_fail(e->arena->trap, LW_INTERNAL, "LLVM has no %s", name);
-    lw_ref function = LLVMGetIntrinsicDeclaration(e->module, id, overloads, LLVMIntrinsicIsOverloaded(id) ? overload_count : 0);
+    lw_ref function = LLVMGetIntrinsicDeclaration(e->module, id, overloads,
+                                                  LLVMIntrinsicIsOverloaded(id) ? overload_count : 0);
     /* The x86 ones take their bytes in vectors whose element type depends on the version. */
     lw_ref args[4];
     for (unsigned i = 0; i < count; i++)
@@ -160,7 +164,8 @@ lw_ref lw_intrinsic(lw_emitter *e, const char *name, unsigned count, const lw_re
 }
 
 /* LLVM 22 dropped the alignment operand. */
-static lw_ref call_masked(lw_emitter *e, const char *name, LLVMTypeRef type, lw_ref pointer, lw_ref *args, unsigned alignment)
+static lw_ref call_masked(lw_emitter *e, const char *name, LLVMTypeRef type, lw_ref pointer, lw_ref *args,
+                          unsigned alignment)
 {
     unsigned count = 4;
     if (LLVM_VERSION_MAJOR >= 22)
@@ -176,8 +181,8 @@ lw_ref lw_masked_read(lw_emitter *e, LLVMTypeRef type, lw_ref pointer, lw_ref ma
 
 void lw_masked_write(lw_emitter *e, lw_ref value, lw_ref pointer, lw_ref mask)
 {
-    call_masked(e, lw_lanes_of(pointer) ? "llvm.masked.scatter" : "llvm.masked.store", LLVMTypeOf(value), pointer,
-                (lw_ref[]){value, pointer, lw_int32(e, 1), mask}, 2);
+    call_masked(e, lw_lanes_of(pointer) ? "llvm.masked.scatter" : "llvm.masked.store", LLVMTypeOf(value),
+                pointer, (lw_ref[]){value, pointer, lw_int32(e, 1), mask}, 2);
 }
 
 lw_ref lw_alloca(lw_emitter *e, LLVMTypeRef type)
@@ -198,7 +203,8 @@ lw_ref lw_scratch(lw_emitter *e, uint64_t bytes)
 void lw_add_attribute(lw_emitter *e, lw_ref function, const char *name, const char *value)
 {
     LLVMAttributeRef attribute =
-        value ? LLVMCreateStringAttribute(e->context, name, (unsigned)strlen(name), value, (unsigned)strlen(value))
+        value ? LLVMCreateStringAttribute(e->context, name, (unsigned)strlen(name), value,
+                                          (unsigned)strlen(value))
               : LLVMCreateEnumAttribute(e->context, LLVMGetEnumAttributeKindForName(name, strlen(name)), 0);
     LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute);
 }
@@ -226,8 +232,10 @@ void lw_expect(lw_emitter *e, lw_ref condition, lw_block otherwise)
 {
     lw_block next = lw_new_block(e);
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(e->context, "branch_weights", 14),
-                                 LLVMValueAsMetadata(lw_int32(e, 100000)), LLVMValueAsMetadata(lw_int32(e, 1))};
-    LLVMSetMetadata(LLVMBuildCondBr(e->ir, condition, next, otherwise), LLVMGetMDKindIDInContext(e->context, "prof", 4),
+                                 LLVMValueAsMetadata(lw_int32(e, 100000)),
+                                 LLVMValueAsMetadata(lw_int32(e, 1))};
+    LLVMSetMetadata(LLVMBuildCondBr(e->ir, condition, next, otherwise),
+                    LLVMGetMDKindIDInContext(e->context, "prof", 4),
                     LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, weights, 3)));
     lw_enter(e, next);
 }

@@ -62,7 +62,8 @@ lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask)
 {
     lw_ref bits = lw_int64(e, mask ? 0 : UINT64_MAX >> (64 - e->width));
     for (unsigned p = 0; p < e->parts && mask; p++) {
-        lw_ref part = lw_op2_imm(e, LLVMShl, lw_cast(e, LLVMZExt, part_bits(e, mask[p]), e->i64), (uint64_t)p * e->lanes);
+        lw_ref part = lw_op2_imm(e, LLVMShl, lw_cast(e, LLVMZExt, part_bits(e, mask[p]), e->i64),
+                                 (uint64_t)p * e->lanes);
         bits = p ? lw_op2(e, LLVMOr, bits, part) : part;
     }
     return bits;
@@ -124,7 +125,8 @@ bool lw_next_lane(lw_emitter *e, lw_lane_loop *loop)
             return true;
         }
     } else {
-        close_loop(e, loop, lw_op2(e, LLVMAnd, loop->counter, lw_op2_imm(e, LLVMAdd, loop->counter, UINT64_MAX)), 0);
+        close_loop(e, loop,
+                   lw_op2(e, LLVMAnd, loop->counter, lw_op2_imm(e, LLVMAdd, loop->counter, UINT64_MAX)), 0);
     }
     lw_enter(e, loop->done);
     return false;
@@ -165,7 +167,8 @@ lw_vectors lw_read_row(lw_emitter *e, lw_ref row, lw_type type)
 {
     lw_ref *vectors = lw_new_vectors(e);
     for (unsigned p = 0; p < e->parts; p++)
-        vectors[p] = lw_from_row(e, type, lw_read_memory(e, lw_row_type(e, type, e->lanes), row_part(e, row, type, p)));
+        vectors[p] = lw_from_row(
+            e, type, lw_read_memory(e, lw_row_type(e, type, e->lanes), row_part(e, row, type, p)));
     return vectors;
 }
 

@@ -1,5 +1,6 @@
-/* Cooperative matrix products. A matrix's values, stored one after another, are the matrix row by row; a block
- * of the sum stays in registers while a loop over K adds an element of A times a piece of a row of B. */
+/* Cooperative matrix products. A matrix's values, stored one after another, are the matrix row by row; a
+ * block of the sum stays in registers while a loop over K adds an element of A times a piece of a row of B.
+ */
 #include "codegen/emit/emit.h"
 
 enum { MAX_BLOCK = 16 };
@@ -31,13 +32,15 @@ static void emit_block(lw_emitter *e, const product *p, unsigned first, unsigned
         sums[i] = LLVMBuildPhi(e->ir, vector, "");
         LLVMAddIncoming(sums[i], &initial[i], &before, 1);
     }
-    lw_ref column = lw_row_element(e, p->a, p->type, k), row = lw_row_element(e, p->b, p->type, lw_op2_imm(e, LLVMMul, k, p->n));
+    lw_ref column = lw_row_element(e, p->a, p->type, k),
+           row = lw_row_element(e, p->b, p->type, lw_op2_imm(e, LLVMMul, k, p->n));
     for (unsigned i = 0; i < count; i++) {
         unsigned at = (first + i) * p->lanes;
         lw_ref x = lw_read_memory(e, lw_llvm_type(e, p->type, 0), element_at(e, column, at / p->n * p->k));
         lw_ref y = lw_read_memory(e, vector, element_at(e, row, at % p->n));
         x = lw_splat(e, x, lw_lanes_of(y));
-        next[i] = p->type == LW_F32 ? lw_emit_fma(e, x, y, sums[i]) : lw_op2(e, LLVMAdd, lw_op2(e, LLVMMul, x, y), sums[i]);
+        next[i] = p->type == LW_F32 ? lw_emit_fma(e, x, y, sums[i])
+                                    : lw_op2(e, LLVMAdd, lw_op2(e, LLVMMul, x, y), sums[i]);
         LLVMAddIncoming(sums[i], &next[i], &body, 1);
     }
     lw_ref following = lw_op2_imm(e, LLVMAdd, k, 1);
@@ -50,7 +53,14 @@ static void emit_block(lw_emitter *e, const product *p, unsigned first, unsigned
 
 void lw_emit_matmul(lw_emitter *e, const lw_instr *in)
 {
-    product p = {in->args[0]->type, in->imm & 0xffff, in->imm >> 16 & 0xffff, (unsigned)(in->imm >> 32), 0, NULL, NULL, NULL};
+    product p = {in->args[0]->type,
+                 in->imm & 0xffff,
+                 in->imm >> 16 & 0xffff,
+                 (unsigned)(in->imm >> 32),
+                 0,
+                 NULL,
+                 NULL,
+                 NULL};
     p.lanes = LW_MIN(e->lanes, p.n);
     p.a = lw_scratch(e, (uint64_t)4 * e->width * in->arg_count);
     p.b = element_at(e, p.a, p.m * p.k);

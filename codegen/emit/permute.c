@@ -24,12 +24,14 @@ static lw_ref permute_from(lw_emitter *e, const lw_ref *sources, const int *whic
         picks[i] = -1;
         for (unsigned k = 0; k < source_count && indices[i] >= 0; k++)
             if (which[k] == indices[i] / size)
-                picks[i] = source_count <= 2 ? (int)k * size + indices[i] % size : (int)(k < half ? i : count + i);
+                picks[i] =
+                    source_count <= 2 ? (int)k * size + indices[i] % size : (int)(k < half ? i : count + i);
     }
     if (source_count <= 2)
         return shuffle(e, sources[which[0]], sources[which[source_count - 1]], picks, count);
     lw_ref low = permute_from(e, sources, which, half, indices, count);
-    return shuffle(e, low, permute_from(e, sources, which + half, source_count - half, indices, count), picks, count);
+    return shuffle(e, low, permute_from(e, sources, which + half, source_count - half, indices, count), picks,
+                   count);
 }
 
 lw_ref lw_permute(lw_emitter *e, const lw_ref *sources, const int *indices, unsigned count)
@@ -58,7 +60,8 @@ lw_ref lw_concatenate(lw_emitter *e, const lw_ref *pieces, unsigned count)
     if (count == 1)
         return pieces[0];
     lw_ref low = lw_concatenate(e, pieces, count / 2);
-    lw_ref high = pieces[count / 2] ? lw_concatenate(e, pieces + count / 2, count / 2) : LLVMGetPoison(LLVMTypeOf(low));
+    lw_ref high =
+        pieces[count / 2] ? lw_concatenate(e, pieces + count / 2, count / 2) : LLVMGetPoison(LLVMTypeOf(low));
     int indices[LW_MAX_LANES];
     for (unsigned i = 0; i < 2 * lw_lanes_of(low); i++)
         indices[i] = (int)i;
@@ -93,7 +96,8 @@ static void shuffle_round(lw_emitter *e, lw_ref *vectors, unsigned count, bool i
     for (unsigned k = 0; k < count; k++) {
         int indices[LW_MAX_LANES];
         for (unsigned i = 0; i < lanes; i++) {
-            unsigned at = i % span, from = interleaves ? at / 2 + k % 2 * span / 2 + at % 2 * span : 2 * at + k / (count / 2);
+            unsigned at = i % span, from = interleaves ? at / 2 + k % 2 * span / 2 + at % 2 * span
+                                                       : 2 * at + k / (count / 2);
             indices[i] = (int)(i - at + from % span + from / span * lanes);
         }
         unsigned first = interleaves ? k / 2 : k % (count / 2) * 2;
@@ -128,12 +132,14 @@ lw_ref lw_look_up(lw_emitter *e, const lw_ref *table, unsigned count, lw_ref ind
 {
     lw_ref found;
     if (count == 1) {
-        found = LW_INTRINSIC(e, e->lanes == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd", table[0], indices);
+        found = LW_INTRINSIC(e, e->lanes == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd",
+                             table[0], indices);
     } else if (count == 2 && e->lanes == 16) {
         found = LW_INTRINSIC(e, "llvm.x86.avx512.vpermi2var.d.512", table[0], indices, table[1]);
     } else {
         unsigned bit = (unsigned)__builtin_ctz(count / 2 * e->lanes);
-        lw_ref low = lw_look_up(e, table, count / 2, indices), high = lw_look_up(e, table + count / 2, count / 2, indices);
+        lw_ref low = lw_look_up(e, table, count / 2, indices),
+               high = lw_look_up(e, table + count / 2, count / 2, indices);
         found = lw_pick(e, lw_to_i1(e, lw_op2_imm(e, LLVMShl, indices, 31 - bit)), high, low);
     }
     return lw_reinterpret(e, found, LLVMTypeOf(table[0]));

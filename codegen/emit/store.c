@@ -1,5 +1,5 @@
-/* Stores. Lanes that follow each other in memory are written as vectors behind one scalar test. Unlike a load,
- * a store to a buffer touches nothing but the active lanes' bytes: another thread may own the rest. */
+/* Stores. Lanes that follow each other in memory are written as vectors behind one scalar test. Unlike a
+ * load, a store to a buffer touches nothing but the active lanes' bytes: another thread may own the rest. */
 #include "codegen/emit/address.h"
 
 #include <stdlib.h>
@@ -30,10 +30,16 @@ static void plan_runs(storer *s, unsigned part)
     const lw_address *a = &s->a;
     unsigned lanes = s->e->lanes;
     for (unsigned start = part * lanes, end = start + 1; start < (part + 1) * lanes; end++) {
-        if (end % lanes && a->anchor[end] == a->anchor[start] && a->delta[end] == a->delta[end - 1] + (int64_t)s->size * s->count)
+        if (end % lanes && a->anchor[end] == a->anchor[start] &&
+            a->delta[end] == a->delta[end - 1] + (int64_t)s->size * s->count)
             continue;
         for (unsigned done = 0, total = (end - start) * s->count; done < total;) {
-            chunk c = {part, a->anchor[start], LW_MIN(lanes, 1U << (31 - __builtin_clz(total - done))), a->delta[start] + (int64_t)done * s->size, false, {0}};
+            chunk c = {part,
+                       a->anchor[start],
+                       LW_MIN(lanes, 1U << (31 - __builtin_clz(total - done))),
+                       a->delta[start] + (int64_t)done * s->size,
+                       false,
+                       {0}};
             for (unsigned k = 0; k < c.length; k++)
                 c.elements[k] = (int)(start % lanes * s->count + done++);
             LW_PUSH(s->e->arena, s->chunks, c);
@@ -57,7 +63,8 @@ static bool plan_windows(storer *s, unsigned part, unsigned most)
         lowest = a->delta[lane] < a->delta[lowest] ? lane : lowest;
         highest = a->delta[lane] > a->delta[highest] ? lane : highest;
     }
-    int64_t start = a->delta[lowest] - LW_MAX(lw_misalignment(s->e, a, lowest), 0), end = a->delta[highest] + size * s->count;
+    int64_t start = a->delta[lowest] - LW_MAX(lw_misalignment(s->e, a, lowest), 0),
+            end = a->delta[highest] + size * s->count;
     if (end - start > most * window)
         return false;
     for (; start < end; start += window) {
@@ -77,14 +84,16 @@ static bool plan_windows(storer *s, unsigned part, unsigned most)
 
 static bool may_mask(const storer *s)
 {
-    return s->a.in->access.space != LW_SPACE_BUFFER || s->e->has_masks || (s->e->masks_stores_well && s->size >= 4);
+    return s->a.in->access.space != LW_SPACE_BUFFER || s->e->has_masks ||
+           (s->e->masks_stores_well && s->size >= 4);
 }
 
 static void plan_chunks(storer *s, int64_t *reach)
 {
     lw_emitter *e = s->e;
     for (unsigned lane = 0; lane < e->width; lane++)
-        reach[s->a.anchor[lane]] = LW_MAX(reach[s->a.anchor[lane]], s->a.delta[lane] + (int64_t)s->size * s->count);
+        reach[s->a.anchor[lane]] =
+            LW_MAX(reach[s->a.anchor[lane]], s->a.delta[lane] + (int64_t)s->size * s->count);
     for (unsigned p = 0; p < e->parts; p++) {
         if (e->mask && LLVMIsConstant(e->mask[p]) && LLVMIsNull(e->mask[p]))
             continue;
@@ -116,7 +125,9 @@ static lw_ref stored_part(const storer *s, unsigned component, unsigned part)
 
 static lw_ref pick_elements(lw_emitter *e, const lw_ref *sources, const int *indices, unsigned length)
 {
-    return length > 1 ? lw_permute(e, sources, indices, length) : lw_extract(e, sources[(unsigned)indices[0] / e->lanes], (unsigned)indices[0] % e->lanes);
+    return length > 1
+               ? lw_permute(e, sources, indices, length)
+               : lw_extract(e, sources[(unsigned)indices[0] / e->lanes], (unsigned)indices[0] % e->lanes);
 }
 
 /* Only this thread can see shared and private memory, so there the old bytes may be written back. That is
@@ -152,12 +163,13 @@ static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mas
         if (active && s->a.in->access.space == LW_SPACE_BUFFER)
             lw_masked_write(e, value, pointer, active);
         else
-            lw_write_memory(e, active ? lw_pick(e, active, value, lw_read_memory(e, LLVMTypeOf(value), pointer)) : value, pointer);
+            lw_write_memory(
+                e, active ? lw_pick(e, active, value, lw_read_memory(e, LLVMTypeOf(value), pointer)) : value,
+                pointer);
     }
 }
 
 static void rejoin(const storer *s, lw_block slow, bool only_reports);
-
 
 static void write_each_lane(const storer *s, const lw_lane_offsets *offsets, lw_vectors mask)
 {
@@ -173,10 +185,15 @@ static void write_each_lane(const storer *s, const lw_lane_offsets *offsets, lw_
     }
     lw_type bits = lw_int_type(8 * s->size);
     for (lw_lane_loop loop = lw_begin_lanes(e, mask, s->count); lw_next_lane(e, &loop);) {
-        lw_ref index = lw_read_memory(e, lw_llvm_type(e, index_type, 0), lw_row_element(e, rows, index_type, loop.lane));
+        lw_ref index =
+            lw_read_memory(e, lw_llvm_type(e, index_type, 0), lw_row_element(e, rows, index_type, loop.lane));
         for (unsigned j = 0; j < s->count; j++) {
-            lw_ref value = lw_read_memory(e, lw_llvm_type(e, bits, 0), lw_row_element(e, lw_byte_offset_imm(e, rows, row * (j + 1)), bits, loop.lane));
-            lw_write_memory(e, value, lw_indexed_pointer(e, offsets, lw_cast(e, LLVMZExt, index, e->i64), (uint64_t)j * s->size));
+            lw_ref value = lw_read_memory(
+                e, lw_llvm_type(e, bits, 0),
+                lw_row_element(e, lw_byte_offset_imm(e, rows, row * (j + 1)), bits, loop.lane));
+            lw_write_memory(
+                e, value,
+                lw_indexed_pointer(e, offsets, lw_cast(e, LLVMZExt, index, e->i64), (uint64_t)j * s->size));
         }
     }
 }
@@ -201,7 +218,8 @@ static void scatter(const storer *s)
     }
     lw_vectors mask = lw_keep_inside(e, a, offsets.inside);
     for (unsigned p = 0; p < e->parts && by_instruction; p++)
-        lw_masked_write(e, lw_part(e, a->in->args[LW_ARG_VALUE], p), lw_indexed_pointer(e, &offsets, offsets.indices[p], 0), lw_mask_part(e, mask, p));
+        lw_masked_write(e, lw_part(e, a->in->args[LW_ARG_VALUE], p),
+                        lw_indexed_pointer(e, &offsets, offsets.indices[p], 0), lw_mask_part(e, mask, p));
     if (!by_instruction)
         write_each_lane(s, &offsets, mask);
 }
@@ -234,7 +252,8 @@ static void write_once(const storer *s, lw_ref pointer)
             lw_ref row = lw_scratch(e, (uint64_t)8 * e->width);
             lw_ref above = LW_INTRINSIC(e, "llvm.ctlz", lw_mask_bits(e, e->mask), LLVMConstAllOnes(e->i1));
             lw_write_row(e, row, s->a.type, lw_parts(e, value));
-            scalar = lw_read_memory(e, lw_llvm_type(e, s->a.type, 0), lw_row_element(e, row, s->a.type, lw_op2_imm(e, LLVMXor, above, 63)));
+            scalar = lw_read_memory(e, lw_llvm_type(e, s->a.type, 0),
+                                    lw_row_element(e, row, s->a.type, lw_op2_imm(e, LLVMXor, above, 63)));
         }
         lw_write_memory(e, scalar, lw_byte_offset_imm(e, pointer, (uint64_t)j * s->a.size));
     }
@@ -266,7 +285,8 @@ static bool write_spans(storer *s)
         return false;
     if (!once && s->chunks.count * 2 > e->width * s->count)
         lw_remark(e, s->a.in, "a store whose lanes lie apart writes them one by one");
-    lw_ref fast = lw_both(e, lw_check_anchors(e, &s->a, reach, pointers), once || masked ? NULL : lw_all(e, e->mask));
+    lw_ref fast =
+        lw_both(e, lw_check_anchors(e, &s->a, reach, pointers), once || masked ? NULL : lw_all(e, e->mask));
     lw_block slow = fast ? lw_new_block(e) : NULL;
     if (slow)
         lw_expect(e, fast, slow);

@@ -7,7 +7,10 @@
 static lw_ref identity(lw_combine combine, lw_ref like)
 {
     if (combine >= LW_COMBINE_FADD)
-        return lw_real_like(like, combine == LW_COMBINE_FADD ? -0.0 : combine == LW_COMBINE_FMUL ? 1 : combine == LW_COMBINE_FMIN ? INFINITY : -INFINITY);
+        return lw_real_like(like, combine == LW_COMBINE_FADD   ? -0.0
+                                  : combine == LW_COMBINE_FMUL ? 1
+                                  : combine == LW_COMBINE_FMIN ? INFINITY
+                                                               : -INFINITY);
     uint64_t sign = UINT64_C(1) << (LLVMGetIntTypeWidth(lw_element_type(like)) - 1);
     switch (combine) {
     case LW_COMBINE_IMUL:
@@ -41,7 +44,8 @@ lw_vectors lw_reduce_lanes(lw_emitter *e, lw_combine combine, lw_vectors values,
             partners[i] = (int)(i ^ step);
         for (unsigned p = 0, other = step / e->lanes; p < e->parts; p++) {
             if (!other)
-                vectors[p] = lw_emit_combine(e, combine, vectors[p], lw_permute(e, &vectors[p], partners, e->lanes));
+                vectors[p] =
+                    lw_emit_combine(e, combine, vectors[p], lw_permute(e, &vectors[p], partners, e->lanes));
             else if (!(p & other))
                 vectors[p] = vectors[p | other] = lw_emit_combine(e, combine, vectors[p], vectors[p | other]);
         }
@@ -90,7 +94,8 @@ static lw_ref shuffle_through_memory(lw_emitter *e, lw_type type, lw_ref row, lw
 {
     lw_ref elements[LW_MAX_VECTOR];
     for (unsigned i = 0; i < e->lanes; i++)
-        elements[i] = lw_read_memory(e, lw_row_type(e, type, 0), lw_row_element(e, row, type, lw_extract(e, lanes, i)));
+        elements[i] =
+            lw_read_memory(e, lw_row_type(e, type, 0), lw_row_element(e, row, type, lw_extract(e, lanes, i)));
     return lw_concatenate(e, elements, e->lanes);
 }
 
@@ -113,7 +118,8 @@ static lw_vectors shuffle(lw_emitter *e, const lw_instr *in, lw_vectors values)
         else if (in_registers)
             shuffled[p] = lw_look_up(e, values, e->parts, lw_part(e, in->args[1], p));
         else
-            shuffled[p] = shuffle_through_memory(e, in->type, row, lw_op2_imm(e, LLVMAnd, lw_part(e, in->args[1], p), e->width - 1));
+            shuffled[p] = shuffle_through_memory(
+                e, in->type, row, lw_op2_imm(e, LLVMAnd, lw_part(e, in->args[1], p), e->width - 1));
     }
     return shuffled;
 }
@@ -133,7 +139,8 @@ void lw_emit_subgroup(lw_emitter *e, const lw_instr *in)
     for (unsigned p = 0; p < e->parts; p++)
         values[p] = lw_to_row(e, value->type, lw_part(e, value, p));
     if (in->op == LW_OP_first) {
-        define_element(e, in, values, LW_INTRINSIC(e, "llvm.cttz", lw_mask_bits(e, e->mask), LLVMConstAllOnes(e->i1)));
+        define_element(e, in, values,
+                       LW_INTRINSIC(e, "llvm.cttz", lw_mask_bits(e, e->mask), LLVMConstAllOnes(e->i1)));
         return;
     }
     unsigned detail = (unsigned)(in->imm >> 8);

@@ -55,7 +55,8 @@ lw_block lw_enter_definition(lw_emitter *e, const lw_instr *value)
 
 static lw_ref constant(lw_emitter *e, lw_type type, int64_t bits)
 {
-    lw_ref integer = LLVMConstInt(LLVMIntTypeInContext(e->context, lw_bits(type)), (uint64_t)bits & lw_ones(type), false);
+    lw_ref integer =
+        LLVMConstInt(LLVMIntTypeInContext(e->context, lw_bits(type)), (uint64_t)bits & lw_ones(type), false);
     return LLVMConstBitCast(integer, lw_llvm_type(e, type, 0));
 }
 
@@ -63,7 +64,9 @@ static lw_ref deltas(lw_emitter *e, lw_type type, const lw_shape *shape, unsigne
 {
     lw_ref elements[LW_MAX_VECTOR];
     for (unsigned i = 0, lane = part * e->lanes; i < e->lanes; i++, lane++)
-        elements[i] = constant(e, type, (int64_t)((uint64_t)shape->delta[lane] - (uint64_t)(from_leader ? shape->delta[shape->leader[lane]] : 0)));
+        elements[i] = constant(e, type,
+                               (int64_t)((uint64_t)shape->delta[lane] -
+                                         (uint64_t)(from_leader ? shape->delta[shape->leader[lane]] : 0)));
     return LLVMConstVector(elements, e->lanes);
 }
 
@@ -83,7 +86,8 @@ bool lw_fits_scalars(const lw_emitter *e, const lw_shape *shape)
 
 typedef lw_ref lane_fn(lw_emitter *e, const lw_instr *value, unsigned lane);
 
-static lw_ref from_leaders(lw_emitter *e, const lw_instr *value, const lw_shape *shape, unsigned part, lane_fn *lane_of)
+static lw_ref from_leaders(lw_emitter *e, const lw_instr *value, const lw_shape *shape, unsigned part,
+                           lane_fn *lane_of)
 {
     const uint8_t *leaders = shape->leader + (size_t)part * e->lanes;
     lw_ref vector = NULL;
@@ -94,10 +98,12 @@ static lw_ref from_leaders(lw_emitter *e, const lw_instr *value, const lw_shape 
         for (unsigned i = 0; i < e->lanes; i++)
             members[i] = constant(e, LW_BOOL, leaders[i] == leaders[first]);
         lw_ref scalar = lane_of(e, value, leaders[first]);
-        lw_ref base = lw_splat(e, value->type == LW_BOOL && !e->has_masks ? lw_to_row(e, LW_BOOL, scalar) : scalar, e->lanes);
+        lw_ref base = lw_splat(
+            e, value->type == LW_BOOL && !e->has_masks ? lw_to_row(e, LW_BOOL, scalar) : scalar, e->lanes);
         vector = vector ? lw_pick(e, LLVMConstVector(members, e->lanes), base, vector) : base;
     }
-    return lw_is_int(value->type) ? lw_op2(e, LLVMAdd, vector, deltas(e, value->type, shape, part, true)) : vector;
+    return lw_is_int(value->type) ? lw_op2(e, LLVMAdd, vector, deltas(e, value->type, shape, part, true))
+                                  : vector;
 }
 
 static lw_ref make_part(lw_emitter *e, const lw_instr *value, unsigned part)
@@ -108,7 +114,8 @@ static lw_ref make_part(lw_emitter *e, const lw_instr *value, unsigned part)
         return value->type == LW_BOOL ? lw_from_i1(e, vector) : vector;
     }
     for (unsigned earlier = 0; shape && earlier < part; earlier++)
-        if (!memcmp(shape->twin + (size_t)earlier * e->lanes, shape->twin + (size_t)part * e->lanes, e->lanes))
+        if (!memcmp(shape->twin + (size_t)earlier * e->lanes, shape->twin + (size_t)part * e->lanes,
+                    e->lanes))
             return lw_part(e, value, earlier);
     /* A comparison of vectors is cheaper than a mask made of scalars. */
     bool by_scalars = shape && (value->type == LW_BOOL ? shape->uniform : part_in_one_class(e, shape, part));
@@ -126,7 +133,8 @@ static lw_ref make_part(lw_emitter *e, const lw_instr *value, unsigned part)
     if (value->op != LW_OP_peek)
         return lw_emit_arithmetic(e, value, args);
     lw_ref pointers = lw_cast(e, LLVMIntToPtr, lw_op2_imm(e, LLVMAdd, args[0], value->imm), e->ptr);
-    return lw_masked_read(e, lw_part_type(e, value->type), pointers, lw_to_i1(e, lw_mask_part(e, e->mask, part)));
+    return lw_masked_read(e, lw_part_type(e, value->type), pointers,
+                          lw_to_i1(e, lw_mask_part(e, e->mask, part)));
 }
 
 uint32_t lw_begin_cold(lw_emitter *e, lw_block block)
@@ -182,8 +190,8 @@ static lw_ref from_operands(lw_emitter *e, const lw_instr *value, unsigned lane,
 }
 
 /* `computes` says whether a leader follows from the same lane of the operands. */
-static lw_ref lane_in(lw_emitter *e, const lw_instr *value, unsigned lane, const lw_shape *shape, lw_ref **cache,
-                      bool computes, lane_fn *lane_of)
+static lw_ref lane_in(lw_emitter *e, const lw_instr *value, unsigned lane, const lw_shape *shape,
+                      lw_ref **cache, bool computes, lane_fn *lane_of)
 {
     if (shape && shape->align == LW_KNOWN && computes)
         return constant(e, value->type, shape->delta[lane]);
@@ -195,7 +203,8 @@ static lw_ref lane_in(lw_emitter *e, const lw_instr *value, unsigned lane, const
     e->cold = 0;
     unsigned leader = shape ? shape->leader[lane] : lane;
     if (shape && shape->twin[lane] != leader)
-        *form = lw_op2_imm(e, LLVMAdd, lane_of(e, value, leader), (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[leader]);
+        *form = lw_op2_imm(e, LLVMAdd, lane_of(e, value, leader),
+                           (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[leader]);
     else
         *form = computes && shape ? from_operands(e, value, leader, lane_of) : from_vector(e, value, leader);
     e->cold = cold;
@@ -206,7 +215,8 @@ static lw_ref lane_in(lw_emitter *e, const lw_instr *value, unsigned lane, const
 lw_ref lw_lane(lw_emitter *e, const lw_instr *value, unsigned lane)
 {
     const lw_shape *shape = lw_shape_of(e, value);
-    return lane_in(e, value, lane, shape, &e->forms[value->id].lanes, lw_has(value, LW_PURE) || (shape && shape->align == LW_KNOWN), lw_lane);
+    return lane_in(e, value, lane, shape, &e->forms[value->id].lanes,
+                   lw_has(value, LW_PURE) || (shape && shape->align == LW_KNOWN), lw_lane);
 }
 
 lw_ref lw_guessed_lane(lw_emitter *e, const lw_instr *value, unsigned lane)
@@ -217,7 +227,8 @@ lw_ref lw_guessed_lane(lw_emitter *e, const lw_instr *value, unsigned lane)
     const lw_instr *unchanged = lw_guess_passes(e, value);
     if (unchanged)
         return lw_guessed_lane(e, unchanged, lane);
-    return lane_in(e, value, lane, shape, &e->forms[value->id].guessed_lanes, lw_guess_is_scalar(e, value), lw_guessed_lane);
+    return lane_in(e, value, lane, shape, &e->forms[value->id].guessed_lanes, lw_guess_is_scalar(e, value),
+                   lw_guessed_lane);
 }
 
 lw_ref lw_guessed_part(lw_emitter *e, const lw_instr *value, unsigned part)

@@ -32,9 +32,12 @@ static bool splits_one_index(const lw_term *row, const lw_term *column)
     if (x->type != LW_I32 || x->arg_count != 2 || y->arg_count != 2 || x->args[0] != y->args[0] ||
         !lw_is_const(x->args[1]) || !lw_is_const(y->args[1]))
         return false;
-    uint64_t length = x->op == LW_OP_udiv ? x->args[1]->imm : x->op == LW_OP_ushr ? UINT64_C(1) << (x->args[1]->imm & 31) : 0;
+    uint64_t length = x->op == LW_OP_udiv   ? x->args[1]->imm
+                      : x->op == LW_OP_ushr ? UINT64_C(1) << (x->args[1]->imm & 31)
+                                            : 0;
     return length && row->scale == length * column->scale &&
-           (y->op == LW_OP_urem ? y->args[1]->imm == length : y->op == LW_OP_and && x->op == LW_OP_ushr && y->args[1]->imm == length - 1);
+           (y->op == LW_OP_urem ? y->args[1]->imm == length
+                                : y->op == LW_OP_and && x->op == LW_OP_ushr && y->args[1]->imm == length - 1);
 }
 
 static void rejoin_indices(lw_offset *offset)

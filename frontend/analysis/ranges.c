@@ -13,7 +13,7 @@ typedef struct narrowed {
 
 typedef struct analysis {
     const lw_func *fn;
-    
+
     const bool *varying;
     lw_ranges out;
     bool *seen; /* a param or result has had a value */
@@ -51,7 +51,8 @@ static lw_interval hull(lw_interval a, lw_interval b)
 
 static lw_interval product(lw_type type, lw_interval a, lw_interval b)
 {
-    wide p = (wide)a.low * b.low, q = (wide)a.low * b.high, r = (wide)a.high * b.low, s = (wide)a.high * b.high;
+    wide p = (wide)a.low * b.low, q = (wide)a.low * b.high, r = (wide)a.high * b.low,
+         s = (wide)a.high * b.high;
     return fit(type, LW_MIN(LW_MIN(p, q), LW_MIN(r, s)), LW_MAX(LW_MAX(p, q), LW_MAX(r, s)));
 }
 
@@ -139,9 +140,13 @@ static lw_interval binary(lw_op op, lw_type type, lw_interval a, lw_interval b)
 /* `value` is the result plus `addend`, without wrapping. */
 static const lw_instr *strip_addend(const analysis *a, const lw_instr *value, int64_t *addend)
 {
-    bool adds = value->op == LW_OP_iadd && lw_is_const(value->args[1]) && lw_range_of(&a->out, value->args[0]).low >= 0;
+    bool adds = value->op == LW_OP_iadd && lw_is_const(value->args[1]) &&
+                lw_range_of(&a->out, value->args[0]).low >= 0;
     *addend = adds ? lw_signed(value->type, value->args[1]->imm) : 0;
-    return adds && *addend >= 0 && (wide)lw_range_of(&a->out, value->args[0]).high + *addend <= whole(value->type).high ? value->args[0] : value;
+    return adds && *addend >= 0 &&
+                   (wide)lw_range_of(&a->out, value->args[0]).high + *addend <= whole(value->type).high
+               ? value->args[0]
+               : value;
 }
 
 static lw_interval transfer(const analysis *a, const lw_instr *in)
@@ -169,7 +174,8 @@ static lw_interval transfer(const analysis *a, const lw_instr *in)
     case LW_OP_ult:
     case LW_OP_slt: {
         int64_t left, right;
-        const lw_instr *first = strip_addend(a, in->args[0], &left), *second = strip_addend(a, in->args[1], &right);
+        const lw_instr *first = strip_addend(a, in->args[0], &left),
+                       *second = strip_addend(a, in->args[1], &right);
         if (first != second)
             return compare(in->op, x, lw_range_of(&a->out, in->args[1]));
         bool less = (first == in->args[0] ? 0 : left) < (second == in->args[1] ? 0 : right);
@@ -325,9 +331,9 @@ static void visit_region(analysis *a, const lw_region *region, const lw_instr *c
     }
 }
 
-lw_ranges lw_find_ranges(const lw_func *fn,  const bool *varying)
+lw_ranges lw_find_ranges(const lw_func *fn, const bool *varying)
 {
-    analysis a = {.fn = fn,  .varying = varying};
+    analysis a = {.fn = fn, .varying = varying};
     a.out.values = LW_NEW(fn->arena, lw_interval, fn->id_count);
     a.out.in_bounds = LW_NEW(fn->arena, bool, fn->id_count);
     a.seen = LW_NEW(fn->arena, bool, fn->id_count);

@@ -16,7 +16,7 @@ typedef struct lw_ranges {
 
 /* Branches narrow what they compare, which holds for the lanes that are active. Given `varying`, a table by
  * id, only uniform branches and results count, and the answers hold for inactive lanes too. */
-lw_ranges lw_find_ranges(const lw_func *fn,  const bool *varying);
+lw_ranges lw_find_ranges(const lw_func *fn, const bool *varying);
 
 lw_interval lw_range_of(const lw_ranges *ranges, const lw_instr *value);
 

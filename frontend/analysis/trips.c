@@ -86,13 +86,16 @@ const lw_instr *lw_first_effect(const lw_instr *loop)
 bool lw_find_counter(const lw_instr *loop, lw_counter *out)
 {
     const lw_instr *guard = lw_first_effect(loop), *repeat = loop->body[0]->last;
-    if (repeat->op != LW_OP_repeat || !lw_is_guard(guard) || guard->result_count || guard->args[0]->op != LW_OP_xor || !lw_equals(guard->args[0]->args[1], 1))
+    if (repeat->op != LW_OP_repeat || !lw_is_guard(guard) || guard->result_count ||
+        guard->args[0]->op != LW_OP_xor || !lw_equals(guard->args[0]->args[1], 1))
         return false;
     const lw_instr *test = guard->args[0]->args[0];
-    if ((test->op != LW_OP_ult && test->op != LW_OP_slt) || test->args[0]->op != LW_OP_param || test->args[0]->owner != loop)
+    if ((test->op != LW_OP_ult && test->op != LW_OP_slt) || test->args[0]->op != LW_OP_param ||
+        test->args[0]->owner != loop)
         return false;
     const lw_instr *param = test->args[0], *next = repeat->args[param->imm];
-    if (next->op != LW_OP_iadd || next->args[0] != param || !lw_is_const(next->args[1]) || param->type != LW_I32)
+    if (next->op != LW_OP_iadd || next->args[0] != param || !lw_is_const(next->args[1]) ||
+        param->type != LW_I32)
         return false;
     *out = (lw_counter){param, test, guard, lw_signed(LW_I32, next->args[1]->imm)};
     return true;

@@ -10,7 +10,8 @@ unsigned lw_count_trips(const lw_instr *loop);
 
 /* The parts of `for (; param < bound; param += step)`, where the test comes before any effect. */
 typedef struct lw_counter {
-    const lw_instr *param, *test, *guard; /* an i32; its ult or slt; the guard that leaves unless that holds */
+    const lw_instr *param, *test,
+        *guard; /* an i32; its ult or slt; the guard that leaves unless that holds */
     int64_t step;
 } lw_counter;
 

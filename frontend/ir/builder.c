@@ -45,8 +45,8 @@ static lw_instr *new_instr(lw_builder *b, const lw_instr *like)
 {
     lw_func *fn = b->fn;
     if (fn->id_count >= LW_MAX_INSTRUCTIONS)
-        lw_fail(fn->arena->trap, LW_UNSUPPORTED, "the shader exceeds the limit of %d instructions after inlining",
-                LW_MAX_INSTRUCTIONS);
+        lw_fail(fn->arena->trap, LW_UNSUPPORTED,
+                "the shader exceeds the limit of %d instructions after inlining", LW_MAX_INSTRUCTIONS);
     lw_instr *in = LW_NEW(fn->arena, lw_instr, 1);
     *in = (lw_instr){.op = like->op,
                      .type = like->type,
@@ -316,7 +316,8 @@ void lw_exit(lw_builder *b, lw_instr *construct, const lw_value *values, unsigne
     if (!lw_reachable(b))
         return;
     construct->imm++;
-    lw_build(b, &(lw_instr){.op = LW_OP_exit, .args = (lw_value *)values, .arg_count = count, .owner = construct});
+    lw_build(
+        b, &(lw_instr){.op = LW_OP_exit, .args = (lw_value *)values, .arg_count = count, .owner = construct});
 }
 
 void lw_exit_if(lw_builder *b, lw_value condition, lw_instr *construct)
@@ -363,7 +364,8 @@ uint32_t lw_variable(lw_builder *b, lw_type type)
 
 lw_value lw_get(lw_builder *b, uint32_t variable)
 {
-    return lw_build(b, &(lw_instr){.op = LW_OP_get, .type = b->fn->variables.items[variable], .imm = variable});
+    return lw_build(b,
+                    &(lw_instr){.op = LW_OP_get, .type = b->fn->variables.items[variable], .imm = variable});
 }
 
 void lw_set(lw_builder *b, uint32_t variable, lw_value value)
@@ -389,7 +391,8 @@ lw_pointer lw_object_pointer(lw_builder *b, uint32_t object)
 
 lw_value lw_peek(lw_builder *b, lw_type type, lw_value address, uint64_t offset)
 {
-    return lw_build(b, &(lw_instr){.op = LW_OP_peek, .type = type, .imm = offset, .args = &address, .arg_count = 1});
+    return lw_build(
+        b, &(lw_instr){.op = LW_OP_peek, .type = type, .imm = offset, .args = &address, .arg_count = 1});
 }
 
 /* Constant memory that is known to be in range needs no load. */
@@ -418,7 +421,8 @@ void lw_load(lw_builder *b, lw_access access, lw_pointer at, lw_type type, unsig
         types[i] = type;
     for (unsigned done = 0; done < count; done += LW_MAX_COMPONENTS) {
         uint64_t skipped = (uint64_t)done * lw_bytes(type);
-        lw_value args[] = {at.base, at.limit, done ? lw_binary_imm(b, LW_OP_iadd, at.offset, skipped) : at.offset};
+        lw_value args[] = {at.base, at.limit,
+                           done ? lw_binary_imm(b, LW_OP_iadd, at.offset, skipped) : at.offset};
         lw_build_many(b, &(lw_instr){.op = LW_OP_load, .access = access, .args = args, .arg_count = 3}, types,
                       LW_MIN(count - done, LW_MAX_COMPONENTS), out + done);
     }
@@ -430,9 +434,11 @@ void lw_store(lw_builder *b, lw_access access, lw_pointer at, const lw_value *va
     for (unsigned done = 0; done < count; done += LW_MAX_COMPONENTS) {
         unsigned part = LW_MIN(count - done, LW_MAX_COMPONENTS);
         if (done)
-            args[LW_ARG_OFFSET] = lw_binary_imm(b, LW_OP_iadd, at.offset, (uint64_t)done * lw_bytes(values[0]->type));
+            args[LW_ARG_OFFSET] =
+                lw_binary_imm(b, LW_OP_iadd, at.offset, (uint64_t)done * lw_bytes(values[0]->type));
         memcpy(args + LW_ARG_VALUE, values + done, part * sizeof(lw_value));
-        lw_build(b, &(lw_instr){.op = LW_OP_store, .access = access, .args = args, .arg_count = LW_ARG_VALUE + part});
+        lw_build(b, &(lw_instr){
+                        .op = LW_OP_store, .access = access, .args = args, .arg_count = LW_ARG_VALUE + part});
     }
 }
 

@@ -15,7 +15,7 @@ typedef struct lw_builder {
     bool literal;      /* fold constants, but neither simplify nor reuse */
     /* If set, pure instructions go before the loops within this region that they do not depend on. */
     const lw_region *hoist_within;
-    uint32_t dead;     /* constructs opened in unreachable code */
+    uint32_t dead; /* constructs opened in unreachable code */
 } lw_builder;
 
 typedef struct lw_pointer {

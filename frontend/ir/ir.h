@@ -74,7 +74,12 @@ typedef enum lw_space {
     LW_SPACE_PRIVATE,
 } lw_space;
 
-typedef enum lw_scope { LW_SCOPE_INVOCATION, LW_SCOPE_SUBGROUP, LW_SCOPE_WORKGROUP, LW_SCOPE_DEVICE } lw_scope;
+typedef enum lw_scope {
+    LW_SCOPE_INVOCATION,
+    LW_SCOPE_SUBGROUP,
+    LW_SCOPE_WORKGROUP,
+    LW_SCOPE_DEVICE
+} lw_scope;
 
 enum lw_access_flags {
     LW_ACCESS_ATOMIC = 1 << 0,   /* a load or store of one component that is atomic */

@@ -16,8 +16,9 @@ struct lw_rewriter {
     lw_value *map; /* by old id: the new value or construct */
     lw_visit_fn *visit;
     void *user;
-    const bool *live; /* by old id, if given: params and results of constructs that are not live are dropped */
-    bool changed;     /* for the pass to set */
+    const bool
+        *live;    /* by old id, if given: params and results of constructs that are not live are dropped */
+    bool changed; /* for the pass to set */
 };
 
 lw_rewriter lw_begin_rewrite(const lw_func *old, lw_visit_fn *visit, void *user);

@@ -32,7 +32,7 @@ typedef struct merger {
     const lw_func *fn;
     const bool *worthwhile;
     lw_ranges ranges;
-    group **groups; /* by the id of a member */
+    group **groups;   /* by the id of a member */
     uint8_t *written; /* by the id of a construct: a bit for each space */
     unsigned count;
     bool changed;
@@ -49,7 +49,8 @@ static bool cannot_wrap(const merger *m, const lw_term *term)
 static bool is_in_element(const lw_instr *in, const place *p)
 {
     return p->offset.count == 1 && p->offset.constant < LARGEST_STEP &&
-           p->offset.constant + (uint64_t)lw_components(in) * lw_bytes(lw_component_type(in)) <= p->offset.terms[0].scale;
+           p->offset.constant + (uint64_t)lw_components(in) * lw_bytes(lw_component_type(in)) <=
+               p->offset.terms[0].scale;
 }
 
 static place locate(const merger *m, const lw_instr *in)
@@ -59,7 +60,8 @@ static place locate(const merger *m, const lw_instr *in)
     for (unsigned i = 0; i < p.offset.count; i++) {
         lw_term *term = &p.offset.terms[i];
         bool exact = !term->addend || cannot_wrap(m, term);
-        if (term->index->type == LW_I32 && term->scale < LARGEST_STEP && (exact || (is_in_element(in, &p) && in->op == LW_OP_load))) {
+        if (term->index->type == LW_I32 && term->scale < LARGEST_STEP &&
+            (exact || (is_in_element(in, &p) && in->op == LW_OP_load))) {
             start += (uint64_t)term->addend * term->scale;
             p.wraps = p.wraps || !exact;
         } else {
@@ -74,9 +76,9 @@ static place locate(const merger *m, const lw_instr *in)
 static bool same_indices(const group *g, const lw_instr *in, const place *p)
 {
     const lw_instr *leader = g->leader;
-    if (leader->args[LW_ARG_BASE] != in->args[LW_ARG_BASE] || leader->args[LW_ARG_LIMIT] != in->args[LW_ARG_LIMIT] ||
-        leader->access.flags != in->access.flags || leader->access.space != in->access.space ||
-        g->place.offset.count != p->offset.count)
+    if (leader->args[LW_ARG_BASE] != in->args[LW_ARG_BASE] ||
+        leader->args[LW_ARG_LIMIT] != in->args[LW_ARG_LIMIT] || leader->access.flags != in->access.flags ||
+        leader->access.space != in->access.space || g->place.offset.count != p->offset.count)
         return false;
     for (unsigned i = 0; i < p->offset.count; i++)
         if (g->place.offset.terms[i].index != p->offset.terms[i].index ||
@@ -88,7 +90,8 @@ static bool same_indices(const group *g, const lw_instr *in, const place *p)
 static bool joins(const merger *m, group *g, const lw_instr *in, const place *p)
 {
     int64_t size = lw_bytes(lw_component_type(in)), end = p->start + size * lw_components(in);
-    if (!same_indices(g, in, p) || lw_bytes(lw_component_type(g->leader)) != size || (p->start - g->start) % size)
+    if (!same_indices(g, in, p) || lw_bytes(lw_component_type(g->leader)) != size ||
+        (p->start - g->start) % size)
         return false;
     int64_t start = LW_MIN(g->start, p->start), span = LW_MAX(g->end, end) - start;
     bool grows = span > g->end - g->start, wraps = g->wraps || p->wraps;
@@ -145,10 +148,11 @@ static bool may_alias(const lw_instr *a, const lw_instr *b)
 
 static uint8_t spaces_written(const merger *m, const lw_instr *in)
 {
-    uint8_t all = (uint8_t) ~(1U << LW_SPACE_CONSTANT);
+    uint8_t all = (uint8_t)~(1U << LW_SPACE_CONSTANT);
     if (lw_has(in, LW_CONSTRUCT))
         return m->written[in->id];
-    if (lw_is_memory(in) && !(in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE)) && in->op != LW_OP_atomic)
+    if (lw_is_memory(in) && !(in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE)) &&
+        in->op != LW_OP_atomic)
         return in->op == LW_OP_store ? (uint8_t)(1U << in->access.space) : 0;
     return lw_is_memory(in) || (lw_has(in, LW_WRITES) && !lw_is_spill(in)) ? all : 0;
 }
@@ -204,7 +208,8 @@ static lw_pointer group_pointer(lw_rewriter *rw, const group *g)
     }
     const lw_term *term = &g->place.offset.terms[0];
     int64_t scale = (int64_t)term->scale, within = (g->start % scale + scale) % scale;
-    lw_value index = lw_binary_imm(b, LW_OP_iadd, lw_mapped(rw, term->index), (uint64_t)((g->start - within) / scale));
+    lw_value index =
+        lw_binary_imm(b, LW_OP_iadd, lw_mapped(rw, term->index), (uint64_t)((g->start - within) / scale));
     at.offset = lw_binary_imm(b, LW_OP_imul, lw_convert(b, LW_OP_zext, LW_I64, index), term->scale);
     at.offset = lw_binary_imm(b, LW_OP_iadd, at.offset, (uint64_t)within);
     return at;
@@ -221,7 +226,10 @@ static void build_group(lw_rewriter *rw, group *g)
         if (in->op == LW_OP_store)
             g->loaded[i] = lw_convert(&rw->b, LW_OP_bitcast, type, lw_mapped(rw, g->stored[i]));
     }
-    lw_instr load = {.op = LW_OP_load, .access = in->access, .args = (lw_value[]){at.base, at.limit, at.offset}, .arg_count = 3};
+    lw_instr load = {.op = LW_OP_load,
+                     .access = in->access,
+                     .args = (lw_value[]){at.base, at.limit, at.offset},
+                     .arg_count = 3};
     load.imm = g->wraps ? g->place.offset.terms[0].scale << 32 : 0;
     if (in->op == LW_OP_store)
         lw_store(&rw->b, in->access, at, g->loaded, count);

@@ -41,7 +41,8 @@ static lw_value settle(lw_rewriter *rw, lw_value value, unsigned depth)
         if (known->condition == value && !known->region->closed)
             return lw_const(&rw->b, LW_BOOL, known->holds);
     }
-    if (!depth || !s->facts.count || !lw_has(value, LW_PURE) || lw_has(value, LW_COSTLY) || value->type == LW_I64)
+    if (!depth || !s->facts.count || !lw_has(value, LW_PURE) || lw_has(value, LW_COSTLY) ||
+        value->type == LW_I64)
         return value;
     lw_instr like = *value;
     lw_value args[3];
@@ -91,7 +92,8 @@ static void visit_if(lw_rewriter *rw, const lw_instr *in, lw_value condition)
         return;
     }
     bool guard = only_tail_exits && in->imm < 2;
-    bool swap = guard ? falls[0] : lw_exits_to(in->body[0]->first, in) && !lw_exits_to(in->body[1]->first, in);
+    bool swap =
+        guard ? falls[0] : lw_exits_to(in->body[0]->first, in) && !lw_exits_to(in->body[1]->first, in);
     rw->changed |= swap || (guard && (!lw_is_guard(in) || in->result_count));
     lw_instr *branch = rw->map[in->id] = lw_begin_if(b, swap ? lw_not(b, condition) : condition);
     learn(rw, condition, !swap);

@@ -94,7 +94,8 @@ static bool is_wholly_live(const bool *live, const lw_instr *in)
 
 lw_func *lw_remove_dead(lw_func *fn)
 {
-    marker m = {.arena = fn->arena, .exits = lw_link_exits(fn), .live = LW_NEW(fn->arena, bool, fn->id_count)};
+    marker m = {
+        .arena = fn->arena, .exits = lw_link_exits(fn), .live = LW_NEW(fn->arena, bool, fn->id_count)};
     mark(&m, fn->body);
     lw_walk (in, fn->body)
         if (has_effect(in))

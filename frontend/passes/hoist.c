@@ -39,7 +39,8 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 lw_func *lw_hoist(lw_func *fn)
 {
-    hoister h = {.large = LW_NEW(fn->arena, bool, fn->id_count), .costly = LW_NEW(fn->arena, bool, fn->id_count)};
+    hoister h = {.large = LW_NEW(fn->arena, bool, fn->id_count),
+                 .costly = LW_NEW(fn->arena, bool, fn->id_count)};
     survey(&h, fn->body);
     return lw_rewrite(fn, visit, &h);
 }

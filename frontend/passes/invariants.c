@@ -1,8 +1,8 @@
 /* Takes loads out of loops.
  *
- * A member of a uniform buffer becomes a pure value, which moves as freely as a push constant does; one load at
- * the start reports a buffer that is too short for the members in use. Any other load moves before a loop that
- * writes nothing, if the loop's first trip is certain to make it: `j < end[row]` is the usual case. */
+ * A member of a uniform buffer becomes a pure value, which moves as freely as a push constant does; one load
+ * at the start reports a buffer that is too short for the members in use. Any other load moves before a loop
+ * that writes nothing, if the loop's first trip is certain to make it: `j < end[row]` is the usual case. */
 #include "frontend/abi.h"
 #include "frontend/analysis/trips.h"
 #include "frontend/ir/rewrite.h"
@@ -11,7 +11,7 @@
 enum { MAX_DEPTH = 8 };
 
 typedef struct mover {
-    bool *moved;                /* by id */
+    bool *moved;                        /* by id */
     LW_LIST(const lw_instr *) furthest; /* member of each uniform buffer */
 } mover;
 
@@ -19,9 +19,10 @@ static bool is_member(const lw_instr *in)
 {
     if (in->op != LW_OP_load || in->access.space != LW_SPACE_CONSTANT || in->access.flags || in->imm)
         return false;
-    const lw_instr *base = in->args[LW_ARG_BASE], *limit = in->args[LW_ARG_LIMIT], *offset = in->args[LW_ARG_OFFSET];
-    return lw_is_const(offset) && offset->imm < INT32_MAX && base->op == LW_OP_peek && limit->op == LW_OP_peek &&
-           base->args[0]->op == LW_OP_launch && limit->args[0] == base->args[0];
+    const lw_instr *base = in->args[LW_ARG_BASE], *limit = in->args[LW_ARG_LIMIT],
+                   *offset = in->args[LW_ARG_OFFSET];
+    return lw_is_const(offset) && offset->imm < INT32_MAX && base->op == LW_OP_peek &&
+           limit->op == LW_OP_peek && base->args[0]->op == LW_OP_launch && limit->args[0] == base->args[0];
 }
 
 static uint64_t end_of(const lw_instr *load)
@@ -43,7 +44,8 @@ static bool is_invariant(const lw_instr *value, const lw_instr *loop, unsigned d
 static const lw_instr *movable_load(const lw_instr *loop)
 {
     const lw_instr *load = lw_first_effect(loop);
-    if (load->op != LW_OP_load || load->access.flags & ~LW_ACCESS_QUIET || !is_invariant(load, loop, MAX_DEPTH))
+    if (load->op != LW_OP_load || load->access.flags & ~LW_ACCESS_QUIET ||
+        !is_invariant(load, loop, MAX_DEPTH))
         return NULL;
     lw_walk (in, loop)
         if (lw_has(in, LW_WRITES) && !(in->op == LW_OP_store && in->access.space != load->access.space))
@@ -68,7 +70,8 @@ static void read_member(lw_rewriter *rw, const lw_instr *in)
     for (unsigned i = 0; i < in->result_count; i++) {
         uint64_t offset = at.offset->imm + (uint64_t)i * lw_bytes(type);
         lw_value inside = lw_ule(b, lw_i64(b, offset + lw_bytes(type)), at.limit);
-        rw->map[in->results[i]->id] = lw_peek(b, type, lw_select(b, inside, lw_binary_imm(b, LW_OP_iadd, at.base, offset), zeros), 0);
+        rw->map[in->results[i]->id] =
+            lw_peek(b, type, lw_select(b, inside, lw_binary_imm(b, LW_OP_iadd, at.base, offset), zeros), 0);
     }
 }
 
@@ -91,7 +94,8 @@ static void probe(lw_rewriter *rw, const lw_instr *member)
     lw_builder *b = &rw->b;
     lw_value launch = lw_input(b, LW_OP_launch, 0), byte;
     lw_pointer at = {lw_peek(b, LW_I64, launch, member->args[LW_ARG_BASE]->imm),
-                     lw_peek(b, LW_I64, launch, member->args[LW_ARG_LIMIT]->imm), lw_i64(b, end_of(member) - 1)};
+                     lw_peek(b, LW_I64, launch, member->args[LW_ARG_LIMIT]->imm),
+                     lw_i64(b, end_of(member) - 1)};
     lw_instr *too_short = lw_begin_if(b, lw_ule(b, at.limit, at.offset));
     /* An atomic load stays although its value is not used. */
     lw_load(b, (lw_access){.space = LW_SPACE_CONSTANT, .flags = LW_ACCESS_ATOMIC}, at, LW_I8, 1, &byte);
@@ -105,7 +109,8 @@ lw_func *lw_move_invariant_loads(lw_func *fn)
         if (!is_member(in))
             continue;
         uint32_t i = 0;
-        while (i < m.furthest.count && m.furthest.items[i]->args[LW_ARG_BASE]->imm != in->args[LW_ARG_BASE]->imm)
+        while (i < m.furthest.count &&
+               m.furthest.items[i]->args[LW_ARG_BASE]->imm != in->args[LW_ARG_BASE]->imm)
             i++;
         if (i == m.furthest.count)
             LW_PUSH(fn->arena, m.furthest, in);

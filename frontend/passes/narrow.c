@@ -28,8 +28,9 @@ static lw_value narrow_binary(lw_rewriter *rw, const lw_instr *in)
     case LW_OP_and:
         return lw_is_const(y) && ~y->imm && fits_below(left, (unsigned)__builtin_ctzll(~y->imm)) ? x : NULL;
     case LW_OP_or:
-        return fits_below(left, lw_trailing_zeros(y)) || fits_below(right, lw_trailing_zeros(x)) ? lw_iadd(b, x, y)
-                                                                                                 : NULL;
+        return fits_below(left, lw_trailing_zeros(y)) || fits_below(right, lw_trailing_zeros(x))
+                   ? lw_iadd(b, x, y)
+                   : NULL;
     case LW_OP_umin:
     case LW_OP_smin:
     case LW_OP_umax:

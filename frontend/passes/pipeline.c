@@ -8,13 +8,22 @@ static const struct {
     const char *name;
     lw_pass_fn *run;
 } optional[] = {
-    {"exits", lw_shorten_exits}, {"branches", lw_simplify_branches},
-    {"dead", lw_remove_dead},    {"selects", lw_form_selects},
-    {"unroll", lw_unroll},       {"tables", lw_form_tables},
-    {"ranges", lw_use_ranges},   {"loads", lw_reuse_loads},
-    {"invariants", lw_move_invariant_loads}, {"hoist", lw_hoist},         {"fuse", NULL},
-    {"spread", NULL},        {"merge", NULL},
-    {"guess", NULL}, {"interior", NULL}, {"batch", NULL},
+    {"exits", lw_shorten_exits},
+    {"branches", lw_simplify_branches},
+    {"dead", lw_remove_dead},
+    {"selects", lw_form_selects},
+    {"unroll", lw_unroll},
+    {"tables", lw_form_tables},
+    {"ranges", lw_use_ranges},
+    {"loads", lw_reuse_loads},
+    {"invariants", lw_move_invariant_loads},
+    {"hoist", lw_hoist},
+    {"fuse", NULL},
+    {"spread", NULL},
+    {"merge", NULL},
+    {"guess", NULL},
+    {"interior", NULL},
+    {"batch", NULL},
 };
 
 enum { MAX_ROUNDS = 8 };
@@ -44,8 +53,8 @@ static void check_pass_names(const char *list, lw_arena *arena)
     for (; *list; list += *list == ',') {
         size_t length = strcspn(list, ",");
         if (!lists(known.chars, list, length))
-            lw_fail(arena->trap, LW_INVALID, "there is no pass '%.*s'; the optional passes are %s", (int)length,
-                    list, known.chars);
+            lw_fail(arena->trap, LW_INVALID, "there is no pass '%.*s'; the optional passes are %s",
+                    (int)length, list, known.chars);
         list += length;
     }
 }

@@ -43,7 +43,8 @@ static uint32_t *cells_of(const promoter *p, const lw_instr *in)
 
 static uint32_t *cell(const promoter *p, const lw_instr *in, unsigned component)
 {
-    return &cells_of(p, in)[in->args[LW_ARG_OFFSET]->imm + (size_t)component * lw_bytes(lw_component_type(in))];
+    return &cells_of(p,
+                     in)[in->args[LW_ARG_OFFSET]->imm + (size_t)component * lw_bytes(lw_component_type(in))];
 }
 
 static bool claim_cells(promoter *p, const lw_instr *in, uint64_t size)
@@ -79,7 +80,8 @@ static bool find_variables(promoter *p)
             if (!met[arg->imm] && object->space == LW_SPACE_PRIVATE && object->size <= LARGEST_OBJECT)
                 p->cells[arg->imm] = LW_NEW(fn->arena, uint32_t, object->size);
             met[arg->imm] = true;
-            if (p->cells[arg->imm] && !(lw_is_memory(in) && i == LW_ARG_BASE && claim_cells(p, in, object->size)))
+            if (p->cells[arg->imm] &&
+                !(lw_is_memory(in) && i == LW_ARG_BASE && claim_cells(p, in, object->size)))
                 p->cells[arg->imm] = NULL;
         }
     }
@@ -114,7 +116,8 @@ static void note_read(promoter *p, uint32_t index, uint32_t until)
 static void note_write(promoter *p, uint32_t index, const lw_region *region)
 {
     variable *var = &p->variables.items[index];
-    for (; region->owner && p->extents[region->owner->id]->start > var->listed_at; region = region->owner->region)
+    for (; region->owner && p->extents[region->owner->id]->start > var->listed_at;
+         region = region->owner->region)
         LW_PUSH(p->fn->arena, p->extents[region->owner->id]->set, index);
     var->listed_at = p->position;
 }
@@ -228,9 +231,11 @@ static void visit_cells(lw_rewriter *rw, const lw_instr *in)
         uint32_t index = *cell(p, in, i) - 1;
         variable *var = &p->variables.items[index];
         if (in->op == LW_OP_load)
-            rw->map[in->results[i]->id] = lw_convert(&rw->b, LW_OP_bitcast, in->results[i]->type, current(rw, index));
+            rw->map[in->results[i]->id] =
+                lw_convert(&rw->b, LW_OP_bitcast, in->results[i]->type, current(rw, index));
         else
-            var->value = lw_convert(&rw->b, LW_OP_bitcast, var->type, lw_mapped(rw, in->args[LW_ARG_VALUE + i]));
+            var->value =
+                lw_convert(&rw->b, LW_OP_bitcast, var->type, lw_mapped(rw, in->args[LW_ARG_VALUE + i]));
     }
 }
 

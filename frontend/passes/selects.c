@@ -53,7 +53,8 @@ static void convert_region(lw_rewriter *rw, const lw_region *region, lw_value pr
     lw_foreach (in, region) {
         rw->b.loc = in->loc;
         if (in->op == LW_OP_exit)
-            LW_PUSH(rw->old->arena, summaries[in->owner->id].arrivals, (arrival){predicate, lw_mapped_args(rw, in)});
+            LW_PUSH(rw->old->arena, summaries[in->owner->id].arrivals,
+                    (arrival){predicate, lw_mapped_args(rw, in)});
         else if (!lw_has(in, LW_CONSTRUCT))
             lw_copy_instr(rw, in);
         else if (is_closed(summaries, in))

@@ -1,12 +1,19 @@
-/* Unrolls loops of a known length completely, innermost first: small ones, larger ones whose counter indexes a
- * private array, which can then live in registers, and the rounds of reductions, scans and sorting networks,
- * whose distances then are constants. */
+/* Unrolls loops of a known length completely, innermost first: small ones, larger ones whose counter indexes
+ * a private array, which can then live in registers, and the rounds of reductions, scans and sorting
+ * networks, whose distances then are constants. */
 #include "frontend/analysis/ranges.h"
 #include "frontend/analysis/trips.h"
 #include "frontend/ir/rewrite.h"
 #include "frontend/passes/passes.h"
 
-enum { SMALL = 280, FOR_ROUNDS = 520, FOR_ARRAYS = 3000, GROWTH = 12000, LARGEST_ARRAY = 1024, MAX_DEPTH = 6 };
+enum {
+    SMALL = 280,
+    FOR_ROUNDS = 520,
+    FOR_ARRAYS = 3000,
+    GROWTH = 12000,
+    LARGEST_ARRAY = 1024,
+    MAX_DEPTH = 6
+};
 enum { MOST_ROUNDS = 12, MOST_STRIDES = 8 };
 
 typedef struct planner {
@@ -41,12 +48,16 @@ static unsigned count_strides(const planner *p, const lw_instr *loop)
         return 0;
     const lw_instr *counter = found.param, *test = found.test;
     int64_t step = found.step;
-    lw_interval start = lw_range_of(&p->ranges, loop->args[counter->imm]), end = lw_range_of(&p->ranges, test->args[1]);
+    lw_interval start = lw_range_of(&p->ranges, loop->args[counter->imm]),
+                end = lw_range_of(&p->ranges, test->args[1]);
     if (step <= 0 || start.low < 0 || end.low < 0 || end.high + step > INT32_MAX)
         return 0;
     const lw_instr *bound = test->args[1];
-    bool from_start = bound->op == LW_OP_iadd && bound->args[0] == loop->args[counter->imm] && lw_is_const(bound->args[1]);
-    int64_t strides = (LW_MAX(from_start ? lw_signed(LW_I32, bound->args[1]->imm) : end.high - start.low, 0) + step - 1) / step;
+    bool from_start =
+        bound->op == LW_OP_iadd && bound->args[0] == loop->args[counter->imm] && lw_is_const(bound->args[1]);
+    int64_t strides =
+        (LW_MAX(from_start ? lw_signed(LW_I32, bound->args[1]->imm) : end.high - start.low, 0) + step - 1) /
+        step;
     return strides <= MOST_STRIDES ? (unsigned)strides + 1 : 0;
 }
 
@@ -56,7 +67,8 @@ static bool steers_lanes(const lw_instr *in, const lw_instr *loop)
         for (unsigned i = 0; i < in->arg_count; i++)
             if (follows_counter(in->args[i], loop, MAX_DEPTH))
                 return true;
-    return lw_is_memory(in) && in->access.space == LW_SPACE_SHARED && follows_counter(in->args[LW_ARG_OFFSET], loop, 2 * MAX_DEPTH);
+    return lw_is_memory(in) && in->access.space == LW_SPACE_SHARED &&
+           follows_counter(in->args[LW_ARG_OFFSET], loop, 2 * MAX_DEPTH);
 }
 
 static void plan_loop(planner *p, const lw_instr *loop)
@@ -78,7 +90,10 @@ static void plan_loop(planner *p, const lw_instr *loop)
     }
     /* The last trip is mostly just the test. */
     unsigned grown = size * LW_MAX(trips - 1, 1);
-    unsigned budget = barriers ? (steers && trips <= MOST_ROUNDS ? FOR_ROUNDS : 0) : arrays ? FOR_ARRAYS : nested ? 0 : SMALL;
+    unsigned budget = barriers ? (steers && trips <= MOST_ROUNDS ? FOR_ROUNDS : 0)
+                      : arrays ? FOR_ARRAYS
+                      : nested ? 0
+                               : SMALL;
     if ((trips > 2 || !lw_count_trips(loop)) && (grown > budget || p->growth + grown > GROWTH))
         return;
     p->trips[loop->id] = trips;
@@ -130,7 +145,8 @@ lw_func *lw_unroll_loops(lw_func *fn, const unsigned *trips)
 
 lw_func *lw_unroll(lw_func *fn)
 {
-    planner p = {.fn = fn, .ranges = lw_find_ranges(fn, NULL), .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
+    planner p = {
+        .fn = fn, .ranges = lw_find_ranges(fn, NULL), .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
     plan(&p, fn->body);
     return p.planned ? lw_unroll_loops(fn, p.trips) : fn;
 }
