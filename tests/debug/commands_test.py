@@ -123,6 +123,12 @@ class Commands(unittest.TestCase):
         self.assertRegex(stderr, r"(?s)data race.*racy.comp:\d.*note: nothing orders it.*racy.comp:\d")
         self.assertIn(" 7 |     tile[i] = data[i] + i;\n", stderr)
 
+    def test_only_the_cases_that_break_a_rule_on_purpose_have_findings(self) -> None:
+        verdicts = self.lanewise("check", FIXTURES.parent / "cases", status=1).stdout
+        failed = re.findall(r"^FAIL .*/(\w+)\.amber\n.*\d findings?$", verdicts, re.M)
+        self.assertEqual(failed, ["barrier_early_return", "index_wrap", "oob_load_store"])
+        self.assertEqual(verdicts.count("FAIL"), len(failed))
+
     def test_images_are_checked(self) -> None:
         for place, size, says in (
             ("at", "8x8", "no findings"),
@@ -135,7 +141,7 @@ class Commands(unittest.TestCase):
             self.assertIn(says, done.stderr)
 
     def test_exec_checks_a_vulkan_program_and_says_each_finding_once(self) -> None:
-        run = ["run", "racy.amber", "--device", LANEWISE.parent / "lanewise_icd.json"]
+        run = ["run", "racy.amber", "--device", str(LANEWISE.parent / "lanewise_icd.json")]
         (self.folder / "racy.amber").write_text(REPEATED.replace("SOURCE", REVERSE.replace("barrier();", "")))
         self.assertNotIn("data race", self.lanewise("exec", LANEWISE, *run).stderr)
         self.assertEqual(self.lanewise("exec", "--check", LANEWISE, *run).stderr.count("data race"), 1)
