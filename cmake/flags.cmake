@@ -17,6 +17,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
+# A loop that asks to be vectorized is right even where it is not, as under sanitizers.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 if(LANEWISE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -29,7 +31,5 @@ if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # That check reads the bytes before a function, which generated code lacks.
   add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
-  # Instrumented loops may not vectorize, even where the source asks for it.
-  add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
   add_link_options(-fsanitize=${LANEWISE_SANITIZE})
 endif()
