@@ -45,6 +45,7 @@ static lw_func *tune(lw_plan *plan, lw_func *fn)
     fn = run(plan, lw_run_pass(request, spread, lw_hoist), lw_batch_trips, "batch");
     fn = run(plan, fn, lw_version_interior, "interior");
     fn = run(plan, fn, merge_accesses, "merge");
+    fn = run(plan, fn, lw_serve_buffers_in_turn, "waterfall");
     fn = lw_run_pass(request, fn, lw_hoist);
     return lw_run_pass(request, fn, lw_remove_dead);
 }

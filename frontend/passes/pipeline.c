@@ -23,7 +23,7 @@ static const struct {
     {"merge", NULL},
     {"guess", NULL},
     {"interior", NULL},
-    {"batch", NULL},
+    {"batch", NULL}, {"waterfall", NULL},
 };
 
 enum { MAX_ROUNDS = 8 };

@@ -103,7 +103,8 @@ TEST_EACH(emitted_code_agrees_with_the_folder, 2 * LW_COUNT(cpus) * LW_COUNT(typ
                                                : bits & lw_ones(type);
     }
     lw_launch *launch = lw_alloc(&arena, 1, sizeof *launch + 2 * sizeof(lw_slot));
-    launch->stop = &(_Atomic uint32_t){0};
+    static _Atomic uint32_t never;
+    launch->stop = &never;
     launch->slow_access = lw_slow_access;
     launch->slots[0].first = (lw_descriptor){.data = inputs, .size = 3 * CASES * sizeof *inputs};
     launch->slots[1].first = (lw_descriptor){.data = outputs, .size = count * CASES * sizeof *outputs};
