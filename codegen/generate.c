@@ -26,28 +26,34 @@ static lw_func *merge_accesses(const lw_plan *plan, lw_func *fn)
     return lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));
 }
 
-static lw_func *run(const lw_plan *plan, lw_func *fn, lw_func *(*pass)(const lw_plan *, lw_func *),
-                    const char *name)
-{
-    lw_func *changed = lw_pass_enabled(plan->request, name) ? pass(plan, fn) : fn;
-    if (changed == fn)
-        return fn;
-    lw_finish_stage(plan->request, changed, name);
-    return lw_tidy(plan->request, changed);
-}
+static const struct {
+    const char *name;
+    lw_func *(*run)(const lw_plan *plan, lw_func *fn);
+} passes[] = {
+    {"spread", lw_spread_gangs},
+    {"batch", lw_batch_trips},
+    {"interior", lw_version_interior},
+    {"merge", merge_accesses},
+    {"waterfall", lw_serve_buffers_in_turn},
+};
 
-static lw_func *tune(lw_plan *plan, lw_func *fn)
+static lw_func *tune(lw_plan *plan, lw_func *fn, lw_mark start)
 {
     const lw_request *request = plan->request;
     fn = lw_tidy(request, lw_run_pass(request, fn, lw_use_ranges));
-    lw_func *spread = run(plan, fn, lw_spread_gangs, "spread");
-    plan->side_by_side = spread != fn;
-    fn = run(plan, lw_run_pass(request, spread, lw_hoist), lw_batch_trips, "batch");
-    fn = run(plan, fn, lw_version_interior, "interior");
-    fn = run(plan, fn, merge_accesses, "merge");
-    fn = run(plan, fn, lw_serve_buffers_in_turn, "waterfall");
+    for (unsigned i = 0; i < LW_COUNT(passes); i++) {
+        fn = lw_compact(fn, start);
+        lw_func *changed = lw_pass_enabled(request, passes[i].name) ? passes[i].run(plan, fn) : fn;
+        if (changed != fn)
+            lw_finish_stage(request, changed, passes[i].name);
+        plan->side_by_side |= changed != fn && passes[i].run == lw_spread_gangs;
+        fn = changed != fn ? lw_tidy(request, changed) : fn;
+        /* Batching must see what is invariant. */
+        if (passes[i].run == lw_spread_gangs)
+            fn = lw_run_pass(request, fn, lw_hoist);
+    }
     fn = lw_run_pass(request, fn, lw_hoist);
-    return lw_run_pass(request, fn, lw_remove_dead);
+    return lw_compact(lw_run_pass(request, fn, lw_remove_dead), start);
 }
 
 static uint32_t group_step(const lw_plan *plan, const lw_func *fn)
@@ -59,11 +65,12 @@ static uint32_t group_step(const lw_plan *plan, const lw_func *fn)
 void lw_generate(const lw_request *request, lw_func *fn, lw_code *out)
 {
     const lw_kernel_params *params = request->params;
+    lw_mark start = lw_arena_mark(fn->arena);
     fn = lw_zero_shared(fn);
     lw_plan plan = lw_make_plan(request, fn);
     fn = lw_schedule_gangs(&plan, fn);
     lw_finish_stage(request, fn, "schedule");
-    fn = tune(&plan, fn);
+    fn = tune(&plan, fn, start);
     lw_shapes shapes = lw_find_shapes(fn, plan.width, params->plain ? LW_SHAPES_PLAIN : LW_SHAPES_GANG);
     if (params->on_dump)
         params->on_dump(params->user, "shapes", lw_print_shapes(fn, &shapes));

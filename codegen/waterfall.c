@@ -1,7 +1,8 @@
 /* Gives each access one buffer for all its lanes.
  *
  * A device address or an index into an array of descriptors may differ between lanes, but nearly always names
- * one buffer. So a loop takes the first active lane's, serves the lanes that share it, and repeats for the rest. */
+ * one buffer. So a loop takes the first active lane's, serves the lanes that share it, and repeats for the
+ * rest. */
 #include "codegen/plan.h"
 
 enum { MAX_DEPTH = 12 };
@@ -30,7 +31,8 @@ static bool follows_from(const lw_shapes *shapes, const lw_instr *value, const l
 /* The nearest value that both the base and the limit follow from, such as a descriptor's address. */
 static const lw_instr *find_key(const lw_shapes *shapes, const lw_instr *in)
 {
-    if (!lw_is_memory(in) || in->access.space > LW_SPACE_CONSTANT || lw_is_uniform(shapes, in->args[LW_ARG_BASE]))
+    if (!lw_is_memory(in) || in->access.space > LW_SPACE_CONSTANT ||
+        lw_is_uniform(shapes, in->args[LW_ARG_BASE]))
         return NULL;
     const lw_instr *key = in->args[LW_ARG_BASE];
     for (unsigned depth = 0; depth < MAX_DEPTH && key; depth++, key = varying_operand(shapes, key))

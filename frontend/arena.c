@@ -6,6 +6,7 @@
 
 struct lw_chunk {
     _Alignas(16) struct lw_chunk *next;
+    size_t size;
 };
 
 enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
@@ -40,7 +41,7 @@ static void add_chunk(lw_arena *arena, size_t bytes)
     struct lw_chunk *chunk = malloc(sizeof *chunk + size);
     if (!chunk)
         lw_fail(arena->trap, LW_OUT_OF_MEMORY, "out of memory");
-    chunk->next = arena->chunks;
+    *chunk = (struct lw_chunk){arena->chunks, size};
     arena->chunks = chunk;
     arena->next = (uint8_t *)(chunk + 1);
     arena->end = arena->next + size;
@@ -76,6 +77,25 @@ void lw_arena_free(lw_arena *arena)
         free(chunk);
     }
     *arena = (lw_arena){.trap = arena->trap};
+}
+
+lw_mark lw_arena_mark(lw_arena *arena)
+{
+    arena->next = arena->end = NULL;
+    return arena->chunks;
+}
+
+void lw_arena_drop(lw_arena *arena, lw_mark from, lw_mark to)
+{
+    struct lw_chunk **link = &arena->chunks;
+    while (*link != to)
+        link = &(*link)->next;
+    while (*link != from) {
+        struct lw_chunk *chunk = *link;
+        *link = chunk->next;
+        arena->total -= chunk->size;
+        free(chunk);
+    }
 }
 
 void *lw_reserve(lw_arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t size)

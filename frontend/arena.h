@@ -37,6 +37,10 @@ void *lw_alloc(lw_arena *arena, size_t count, size_t size) __attribute__((return
 void *lw_copy(lw_arena *arena, const void *data, size_t size);
 char *lw_printf(lw_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void lw_arena_free(lw_arena *arena);
+/* A point in the arena's history, and freeing what was allocated between two of them. */
+typedef struct lw_chunk *lw_mark;
+lw_mark lw_arena_mark(lw_arena *arena);
+void lw_arena_drop(lw_arena *arena, lw_mark from, lw_mark to);
 
 /* A growing array; zero is empty. Growing moves the items. */
 #define LW_LIST(type)                                                                                        \

@@ -18,6 +18,10 @@ lw_func *lw_unroll_loops(lw_func *fn, const unsigned *trips);
 /* Promotes, and repeats the cheap passes until they find nothing more. */
 lw_func *lw_tidy(const lw_request *request, lw_func *fn);
 
+/* Passes leave their copies and tables in the arena. Once those are large, this frees all that came after
+ * `start` but the function, which it moves. */
+lw_func *lw_compact(lw_func *fn, lw_mark start);
+
 /* Whether the mode and the caller's list let an optional pass run. */
 bool lw_pass_enabled(const lw_request *request, const char *name);
 /* Verifies a stage's outcome, and hands the text to the caller who asked for it. */

@@ -1,4 +1,5 @@
 /* The order of the passes. */
+#include "frontend/ir/rewrite.h"
 #include "frontend/passes/passes.h"
 
 #include <string.h>
@@ -23,10 +24,11 @@ static const struct {
     {"merge", NULL},
     {"guess", NULL},
     {"interior", NULL},
-    {"batch", NULL}, {"waterfall", NULL},
+    {"batch", NULL},
+    {"waterfall", NULL},
 };
 
-enum { MAX_ROUNDS = 8 };
+enum { MAX_ROUNDS = 8, WORTH_COMPACTING = 16 << 20 };
 
 static bool lists(const char *list, const char *name, size_t length)
 {
@@ -96,13 +98,33 @@ lw_func *lw_tidy(const lw_request *request, lw_func *fn)
     return fn;
 }
 
+lw_func *lw_compact(lw_func *fn, lw_mark start)
+{
+    lw_arena *arena = fn->arena;
+    if (arena->total < WORTH_COMPACTING)
+        return fn;
+    lw_mark end = lw_arena_mark(arena);
+    lw_rewriter rw = lw_begin_rewrite(fn, lw_copy_instr, NULL);
+    lw_func *moved = rw.b.fn;
+    moved->variables.capacity = moved->objects.capacity = moved->objects.count = 0;
+    for (uint32_t i = 0; i < fn->objects.count; i++) {
+        lw_object object = fn->objects.items[i];
+        object.data = object.data ? lw_copy(arena, object.data, object.size) : NULL;
+        lw_add_object(&rw.b, object);
+    }
+    lw_finish_rewrite(&rw);
+    lw_arena_drop(arena, start, end);
+    return moved;
+}
+
 lw_func *lw_optimize(const lw_request *request, lw_func *fn)
 {
     if (request->params->passes)
         check_pass_names(request->params->passes, fn->arena);
     lw_finish_stage(request, fn, "read");
+    lw_mark start = lw_arena_mark(fn->arena);
     fn = lw_run_pass(request, fn, lw_shorten_exits);
-    fn = lw_tidy(request, fn);
+    fn = lw_compact(lw_tidy(request, fn), start);
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
         lw_func *before = fn;
         fn = lw_run_pass(request, fn, lw_form_tables);
@@ -110,9 +132,9 @@ lw_func *lw_optimize(const lw_request *request, lw_func *fn)
         fn = lw_run_pass(request, fn, lw_unroll);
         if (fn == before)
             break;
-        fn = lw_tidy(request, fn);
+        fn = lw_compact(lw_tidy(request, fn), start);
     }
     fn = lw_run_pass(request, fn, lw_reuse_loads);
     fn = lw_run_pass(request, fn, lw_move_invariant_loads);
-    return lw_run_pass(request, fn, lw_remove_dead);
+    return lw_compact(lw_run_pass(request, fn, lw_remove_dead), start);
 }
