@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from tables import AVX2, SETS, Figures, Kernels, contenders, ratios
 
-PANEL, LABELS, PLOT, ROW, TOP = 450, 112, 310, 15, 84
+PANEL, LABELS, VALUES, PLOT, ROW, TOP = 450, 112, 28, 300, 15, 84
 LOWEST, HIGHEST = 1 / 32, 512
 TICKS = (0.1, 1, 10, 100)
 OWN_COLOUR, PEER_COLOURS = "#1667c5", ("#e07b1a", "#8c8c8c", "#2e9958", "#a34bb5", "#c63d3d")
@@ -27,7 +27,8 @@ def bar(start: float, end: float, y: float) -> str:
 
 def panel(left: int, title: str, kernels: Kernels, colours: dict[str, str]) -> list[str]:
     def x_of(ratio: float) -> float:
-        return left + LABELS + PLOT * math.log(min(max(ratio, LOWEST), HIGHEST) / LOWEST, HIGHEST / LOWEST)
+        share = math.log(min(max(ratio, LOWEST), HIGHEST) / LOWEST, HIGHEST / LOWEST)
+        return left + LABELS + VALUES + PLOT * share
 
     mean = "geometric mean"
     columns = {runner: each for runner in colours if (each := ratios(kernels, runner))}

@@ -153,6 +153,20 @@ static void emit_identity(generator *g)
     g->group->locked = g->id->locked = g->digest->locked = true;
 }
 
+/* From two levels down, a return cannot be rewritten as an else. */
+static void emit_early_return(generator *g, uint32_t levels)
+{
+    if (levels == 0) {
+        expression *result = any_value(g, g->function->result->type, 0);
+        emit(g, STATEMENT_RETURN)->value = result;
+        return;
+    }
+    place outer = open_if(g, any_condition(g, 0), false);
+    emit_early_return(g, levels - 1);
+    g->at = outer;
+    emit_memory_statement(g);
+}
+
 static void generate_function(generator *g)
 {
     function *f = &g->p->functions[g->p->function_count];
@@ -172,12 +186,8 @@ static void generate_function(generator *g)
     if (f->uniform && chance(g, 50))
         emit_cooperation(g);
     emit_statements(g, 4);
-    if (chance(g, 40)) {
-        place body = open_if(g, any_condition(g, 0), false);
-        emit(g, STATEMENT_RETURN)->value = any_value(g, f->result->type, 0);
-        g->at = body;
-        emit_memory_statement(g);
-    }
+    if (chance(g, 40))
+        emit_early_return(g, 1 + below(g, 2));
     f->result = any_value(g, f->result->type, 2);
     g->at = outer;
     g->p->function_count++;

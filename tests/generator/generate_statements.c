@@ -135,7 +135,8 @@ static void emit_jump(generator *g, bool uniform)
     if (may_leave && chance(g, 75)) {
         emit(g, g->at.loops && chance(g, 40) ? STATEMENT_CONTINUE : STATEMENT_BREAK);
     } else if (may_return && !in_main) {
-        emit(g, STATEMENT_RETURN)->value = any_value(g, f->result->type, 1);
+        expression *result = any_value(g, f->result->type, 1);
+        emit(g, STATEMENT_RETURN)->value = result;
     } else if (may_return && has(g, WITH_RETURNS)) {
         emit_digest(g);
         emit(g, STATEMENT_RETURN);

@@ -7,14 +7,26 @@
 
 enum { BATCHES = 20, SEEDS_IN_BATCH = 10 };
 
-TEST_EACH(generated_shaders_give_the_interpreters_results, BATCHES)
+static void try_batch(int batch, uint32_t runs, bool portable)
 {
     for (uint64_t i = 0; i < SEEDS_IN_BATCH; i++) {
-        failure f = try_seed((uint64_t)_i * SEEDS_IN_BATCH + i, 2, false);
+        failure f = try_seed((uint64_t)batch * SEEDS_IN_BATCH + i, runs, portable);
         if (f.program)
             describe_failure(stderr, &f);
-        ck_assert_msg(!f.program, "`build/generate SEED --shrink .` makes the failure above small");
+        ck_assert_msg(!f.program,
+                      "`build/generate SEED --runs %u%s --shrink .` makes the failure above small", runs,
+                      portable ? " --portable" : "");
     }
+}
+
+TEST_EACH(generated_shaders_give_the_interpreters_results, BATCHES)
+{
+    try_batch(_i, 2, false);
+}
+
+TEST_EACH(the_checker_finds_nothing_in_shaders_that_vulkan_defines, 2)
+{
+    try_batch(BATCHES + _i, 4, true);
 }
 
 TEST(a_seed_always_gives_the_same_shader)

@@ -77,7 +77,7 @@ void run_store(machine *m, expression *load, uint32_t first, uint32_t count, val
         number *place = &m->outcome.cells[array->id][cell + first + i];
         /* Many may store the same value: real shaders do, and no order shows. */
         if (unordered(h->read, now) || unordered(h->atomic, now) ||
-            (unordered(h->write, now) && place->u != v.at[i].u))
+            (unordered(h->write, now) && (m->program->portable || place->u != v.at[i].u)))
             reject(m, FLAW_STATEMENT, NULL);
         record(&h->write, now);
         *place = v.at[i];

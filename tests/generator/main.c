@@ -10,7 +10,7 @@
 static const char usage_text[] =
     "usage: generate FIRST [COUNT] [OPTIONS]\n"
     "Runs the shaders of COUNT seeds, and compares each with the generator's own interpreter.\n"
-    "  --runs N      ways to run each shader: tuned, plain, tuned, ... (default 3)\n"
+    "  --runs N      ways to run each shader: tuned, plain, tuned, checked, tuned... (default 3)\n"
     "  --shrink DIR  make each failure small, and save it as DIR/SEED.amber\n"
     "  --print       write each seed's script to stdout instead of running it\n"
     "  --portable    rely only on Vulkan and subgroups of 8, so that the scripts suit other drivers\n";

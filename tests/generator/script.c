@@ -72,7 +72,8 @@ static void print_command(FILE *out, const program *p, const setting *how)
     fprintf(out, "#!amber\n# Generated from seed %" PRIu64 ". Run it with:\n#   ", p->seed);
     if (how->cpu)
         fprintf(out, "LANEWISE_CPU=%s ", how->cpu);
-    fprintf(out, "lanewise run %" PRIu64 ".amber%s", p->seed, how->plain ? " --plain" : "");
+    fprintf(out, "lanewise %s %" PRIu64 ".amber%s", how->check ? "check" : "run", p->seed,
+            how->plain ? " --plain" : "");
     if (how->gang_width)
         fprintf(out, " --gang-width %u", how->gang_width);
     if (p->subgroup_size)

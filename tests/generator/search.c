@@ -18,6 +18,7 @@ static setting setting_for(uint64_t seed, uint32_t run)
     uint64_t turn = seed + 11ULL * run;
     return (setting){
         .plain = run == 1,
+        .check = run == 3,
         .gang_width = widths[turn % COUNT_OF(widths)],
         .threads = threads[turn % COUNT_OF(threads)],
         .cpu = cpus[turn % COUNT_OF(cpus)],
@@ -48,6 +49,8 @@ void describe_failure(FILE *out, const failure *f)
     const setting *how = &f->how;
     fprintf(out, "seed %" PRIu64 " %s (%s", f->program->seed, verdicts[f->report.verdict],
             how->plain ? "plain" : "tuned");
+    if (how->check)
+        fputs(", checked", out);
     if (how->gang_width)
         fprintf(out, ", width %u", how->gang_width);
     if (how->threads > 1)

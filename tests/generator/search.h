@@ -12,7 +12,7 @@ typedef struct failure {
     report report;
 } failure;
 
-/* Runs the seed's shader in `runs` ways, up to the first that fails: tuned, then plain, then tuned again.
+/* Runs the seed's shader in `runs` ways, up to the first that fails: the second is plain, the fourth checked.
  * Gang widths, thread counts and instruction sets rotate with the seed. */
 failure try_seed(uint64_t seed, uint32_t runs, bool portable);
 /* One line. */

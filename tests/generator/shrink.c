@@ -141,6 +141,7 @@ static void try_without_base_group(shrinker *k)
 static void shrink_launch(shrinker *k)
 {
     setting *how = &k->f->how;
+    TRY(k, how->check, false);
     TRY(k, how->threads, 1);
     TRY(k, how->cpu, NULL);
     TRY(k, how->gang_width, 0);

@@ -16,7 +16,7 @@
 
 enum { CPU_SECONDS = 20, IMPATIENT_SECONDS = 1, WALL_SECONDS = 600, BUFFER_ALIGNMENT = 16 };
 
-static shaderc_compilation_result_t translate(const program *p, bool as_text)
+static shaderc_compilation_result_t translate(const program *p, bool optimized, bool as_text)
 {
     /* Kept, because glslang rebuilds its tables of built-in functions after its last compiler is gone. */
     static shaderc_compiler_t compiler;
@@ -25,9 +25,9 @@ static shaderc_compilation_result_t translate(const program *p, bool as_text)
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
     shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
                                            shaderc_env_version_vulkan_1_2);
-    if (p->optimized)
-        shaderc_compile_options_set_optimization_level(options, shaderc_optimization_level_performance);
     char *glsl = print_glsl(p);
+    if (optimized)
+        shaderc_compile_options_set_optimization_level(options, shaderc_optimization_level_performance);
     shaderc_compilation_result_t result =
         (as_text ? shaderc_compile_into_spv_assembly : shaderc_compile_into_spv)(
             compiler, glsl, strlen(glsl), shaderc_compute_shader, "generated.comp", "main", options);
@@ -46,7 +46,12 @@ static void *take_bytes(shaderc_compilation_result_t result)
 
 module build_module(const program *p, report *failure)
 {
-    shaderc_compilation_result_t result = translate(p, false);
+    shaderc_compilation_result_t result = translate(p, p->optimized, false);
+    /* glslang 12 now and then forgets a capability, and its optimizer then refuses the module. */
+    if (p->optimized && !shaderc_result_get_length(result)) {
+        shaderc_result_release(result);
+        result = translate(p, false, false);
+    }
     size_t word_count = shaderc_result_get_length(result) / sizeof(uint32_t);
     if (!word_count) {
         failure->verdict = VERDICT_REFUSED;
@@ -57,7 +62,7 @@ module build_module(const program *p, report *failure)
 
 char *module_text(const program *p)
 {
-    return take_bytes(translate(p, true));
+    return take_bytes(translate(p, p->optimized, true));
 }
 
 static void *map_pages(size_t size, int protection, int sharing)
@@ -158,8 +163,16 @@ static verdict dispatch_and_compare(const trial *t, lw_context *context, lw_kern
                                  .push_size = sizeof in.push};
     memcpy(params.groups, p->groups, sizeof params.groups);
     memcpy(params.base_group, p->base_group, sizeof params.base_group);
+    lw_dispatch_report told = {0};
+    params.report = &told;
     if (lw_dispatch(kernel, &params) != LW_OK)
         return VERDICT_REFUSED;
+    if (p->portable && told.findings)
+        return VERDICT_WRONG;
+    if (p->portable && told.out_of_bounds) {
+        snprintf(out->why, sizeof out->why, "an access out of bounds was reported, but none is");
+        return VERDICT_WRONG;
+    }
     /* The digests come first among the buffers, and say least about what went wrong. */
     for (uint32_t i = p->memory_count; i-- > 0;) {
         if (!buffers[i].data)
@@ -174,16 +187,24 @@ static verdict dispatch_and_compare(const trial *t, lw_context *context, lw_kern
     return VERDICT_RIGHT;
 }
 
+static void note_finding(void *user, const lw_message *message)
+{
+    report *out = user;
+    snprintf(out->why, sizeof out->why, "the checker says: %s", message->text);
+}
+
 static void compile_and_run(const trial *t, report *out)
 {
     const setting *how = t->how;
-    lw_context_params machine = {.threads = how->threads, .cpu = how->cpu, .no_cache = true};
+    lw_context_params machine = {
+        .threads = how->threads, .cpu = how->cpu, .no_cache = true, .on_message = note_finding, .user = out};
     lw_kernel_params params = {
         .words = t->module.words,
         .word_count = t->module.word_count,
         .subgroup_size = t->program->subgroup_size,
         .gang_width = how->gang_width,
         .plain = how->plain,
+        .check = how->check,
         .passes = how->some_passes ? how->passes : NULL,
     };
     lw_context *context = NULL;

@@ -8,6 +8,7 @@ enum { PASS_LIST_SIZE = 512 };
 
 typedef struct setting {
     bool plain;
+    bool check;                   /* under the checker, which must find nothing in a portable program */
     uint32_t gang_width, threads; /* a width of 0 leaves the choice to the compiler */
     const char *cpu;              /* NULL for the host's best */
     bool impatient;               /* gives up sooner, for the many runs that shrink an endless loop */
