@@ -31,5 +31,5 @@ cmake -G Ninja --log-level=WARNING -B "$folder" -DCMAKE_SYSTEM_NAME=Linux -DCMAK
     -DCMAKE_{C,CXX}_COMPILER_TARGET=aarch64-linux-gnu -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-L;$root"
 cmake --build "$folder" -j "$(nproc)"
-(($#)) || set -- -R '\.(tuned|plain)$|^pool$'
+(($#)) || set -- -R '\.(tuned|plain)$'
 ctest --test-dir "$folder" -j "$(nproc)" --output-on-failure --no-tests=error "$@"
