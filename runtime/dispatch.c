@@ -49,11 +49,11 @@ static bool join(lw_shift *shift)
     size_t arena_bytes = lw_round_up(facts->arena_bytes, LW_APART);
     size_t bytes =
         arena_bytes + (facts->schedule == LW_SCHEDULE_FIBERS ? facts->gang_count * facts->fiber_bytes : 0);
-    worker *w = shift->state = lw_scratch_reserve(shift->scratch, sizeof *w + bytes);
+    /* A shader that reads what it never wrote must not see the data of an earlier dispatch. */
+    worker *w = shift->state = lw_scratch_zeroed(shift->scratch, sizeof *w + bytes);
     if (!w)
         return false;
-    /* A shader that reads what it never wrote must not see the data of an earlier dispatch. */
-    uint8_t *arena = memset(w + 1, 0, bytes);
+    uint8_t *arena = (uint8_t *)(w + 1);
     w->shared = (lw_worker){.hook = serve_hook, .arena = arena};
     w->dispatch = d;
     w->frames = arena + arena_bytes;

@@ -3,6 +3,8 @@
 #include "frontend/arena.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 enum { PAGE = 4096, KEPT_BYTES = 16 << 20 };
 
@@ -17,6 +19,15 @@ void *lw_scratch_reserve(lw_scratch *scratch, size_t size)
         scratch->capacity = scratch->data ? capacity : 0;
     }
     return scratch->data;
+}
+
+void *lw_scratch_zeroed(lw_scratch *scratch, size_t size)
+{
+    void *data = lw_scratch_reserve(scratch, size);
+    /* Dropped pages come back as zeros, and take memory only if the shader touches them. */
+    if (data && (size <= KEPT_BYTES || madvise(data, scratch->capacity, MADV_DONTNEED) != 0))
+        memset(data, 0, size);
+    return data;
 }
 
 void lw_scratch_free(lw_scratch *scratch)

@@ -1,8 +1,5 @@
-# A libFuzzer program for each NAME_fuzzer.c, in a build that is instrumented for it. See search.sh.
-if(NOT LANEWISE_SANITIZE MATCHES fuzzer)
-  return()
-endif()
-
+# A libFuzzer program for each NAME_fuzzer.c, for search.sh. They link only in the build that ./dev fuzz
+# makes, and are declared in every build so that the linter knows their flags.
 add_executable(write_seeds EXCLUDE_FROM_ALL write_seeds.c)
 target_link_libraries(write_seeds PRIVATE lw_cli)
 add_custom_target(fuzzers DEPENDS write_seeds)

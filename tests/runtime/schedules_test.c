@@ -114,18 +114,20 @@ TEST_EACH(a_workgroup_may_wait_for_the_one_before, 4)
                 shapes[2 * _i], expect_chain);
 }
 
-TEST_EACH(a_dispatch_never_sees_the_memory_of_an_earlier_one, 2)
+TEST_EACH(a_dispatch_never_sees_the_memory_of_an_earlier_one, 4)
 {
     enum { SECRET = 0x5ec4e7, COUNT = 64 };
+    const lw_spec own_count = {0, _i < 2 ? 100 : 200000};
     lw_context *context = test_context((lw_context_params){.threads = 1});
     lw_kernel *kernel = test_kernel(
         context,
         TEST_HEAD
         "layout(local_size_x = 32) in; shared uint cells[32];\n"
-        "void main() { uint me = gl_LocalInvocationIndex, own[100], i = data[me] % 100;\n"
+        "layout(constant_id = 0) const uint own_count = 100;\n"
+        "void main() { uint me = gl_LocalInvocationIndex, own[own_count], i = data[me] % 100;\n"
         "if (data[me] != 0) { cells[me] = data[me]; for (uint k = 0; k < i; k++) own[k] = data[me]; }\n"
         "barrier(); data[32 + me] = own[i / 2]; data[me] = cells[me]; }",
-        (lw_kernel_params){.plain = _i});
+        (lw_kernel_params){.plain = _i % 2, .specs = &own_count, .spec_count = 1});
     uint32_t data[COUNT];
     for (int i = 0; i < COUNT; i++)
         data[i] = SECRET;
