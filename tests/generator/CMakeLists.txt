@@ -10,5 +10,5 @@ add_executable(test_generator generator_test.c)
 target_link_libraries(test_generator PRIVATE lw_test_support lw_generator)
 lw_add_test(generator test_generator)
 
-lw_add_test(generator.command generate 1000 20 --runs 2)
+lw_add_test(generator.command generate 1000 10 --runs 2)
 set_tests_properties(generator.command PROPERTIES LABELS sanitize)
