@@ -31,7 +31,7 @@ static const struct {
     lw_func *(*run)(const lw_plan *plan, lw_func *fn);
 } passes[] = {
     {"spread", lw_spread_gangs},
-    {"batch", lw_batch_trips},
+    {"resume", lw_resume_uniformly}, {"batch", lw_batch_trips},
     {"interior", lw_version_interior},
     {"merge", merge_accesses},
     {"waterfall", lw_serve_buffers_in_turn},
