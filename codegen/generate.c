@@ -30,11 +30,9 @@ static const struct {
     const char *name;
     lw_func *(*run)(const lw_plan *plan, lw_func *fn);
 } passes[] = {
-    {"spread", lw_spread_gangs},
-    {"resume", lw_resume_uniformly}, {"batch", lw_batch_trips},
-    {"interior", lw_version_interior},
-    {"merge", merge_accesses},
-    {"waterfall", lw_serve_buffers_in_turn},
+    {"spread", lw_spread_gangs}, {"resume", lw_resume_uniformly},
+    {"batch", lw_batch_trips},   {"interior", lw_version_interior},
+    {"merge", merge_accesses},   {"waterfall", lw_serve_buffers_in_turn},
 };
 
 static lw_func *tune(lw_plan *plan, lw_func *fn, lw_mark start)

@@ -5,6 +5,8 @@
 #include "frontend/analysis/trips.h"
 #include "frontend/passes/passes.h"
 
+enum { LARGE_KERNEL = 2000 };
+
 typedef struct survey {
     bool barriers, shared, polls, open_ended, loads_in_loops;
     bool texels; /* it has accesses whose range depends on a coordinate, as those to images do */
@@ -128,11 +130,6 @@ static uint64_t estimate(const lw_region *region)
     return LW_MIN(cost, UINT32_MAX);
 }
 
-static unsigned power_of_two_from(unsigned value)
-{
-    return value <= 1 ? 1 : 2U << (31 - __builtin_clz(value - 1));
-}
-
 /* More vectors in a gang hide a loop's latency and spread the scalar work. That outweighs spilling registers
  * while the spills stay in the first-level cache, but each vector adds to the compile time. */
 static unsigned choose_vectors(const survey *s, unsigned lanes)
@@ -156,10 +153,11 @@ lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
     plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups &&
                    (size[0] >= 4 || total < lanes || s.texels);
     plan.rows_inside = s.loads_in_loops;
-    unsigned padded_row = power_of_two_from(size[0]);
+    unsigned padded_row = lw_power_of_two_from(size[0]);
     plan.width = params->plain ? lanes : lanes * choose_vectors(&s, lanes);
     if (!plan.along_x)
-        plan.width = LW_MIN(plan.width, LW_MAX(power_of_two_from(padded_row * rows), LW_MIN_SUBGROUP_SIZE));
+        plan.width =
+            LW_MIN(plan.width, LW_MAX(lw_power_of_two_from(padded_row * rows), LW_MIN_SUBGROUP_SIZE));
     if (fn->uses_subgroups)
         plan.width = fn->subgroup_size;
     else if (params->gang_width)
@@ -178,6 +176,8 @@ lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
     plan.schedule = s.polls || (waits && !lw_pass_enabled(request, "fuse")) ? LW_SCHEDULE_FIBERS
                     : s.barriers                                            ? LW_SCHEDULE_FUSED
                                                                             : LW_SCHEDULE_FLAT;
+    /* LLVM would hoist every constant out of a loop over workgroups, and take quadratic time over them. */
+    plan.one_group = !plan.along_x && plan.schedule != LW_SCHEDULE_FIBERS && fn->id_count > LARGE_KERNEL;
     uint64_t invocations = plan.along_x ? total : plan.gang_count * plan.width;
     plan.cost = LW_MAX(1, estimate(fn->body->body[0]) * invocations / plan.vector_lanes / 3);
     return plan;

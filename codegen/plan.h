@@ -15,6 +15,7 @@ typedef struct lw_plan {
     bool rows_inside;   /* then, a workgroup's rows are the inner loop, as they may share data */
     unsigned row_lanes; /* else a workgroup's rows are padded to this; 0 if they are not */
     unsigned gang_count;
+    bool one_group;    /* the function runs one workgroup, and is called for each */
     bool side_by_side; /* loops over gangs were unrolled */
     bool polls, open_ended;
     uint64_t cost;

@@ -1,8 +1,8 @@
 /* Keeps the counters of a remainder loop uniform.
  *
- * A loop that is unrolled by hand is followed by one that goes on where it stopped. If some lanes had one trip
- * more than others, that start is varying, and with it every address. But it takes only a few values, so the
- * second loop can run once for each of them, with counters that have their shapes again. */
+ * A loop that is unrolled by hand is followed by one that goes on where it stopped. If some lanes had one
+ * trip more than others, that start is varying, and with it every address. But it takes only a few values, so
+ * the second loop can run once for each of them, with counters that have their shapes again. */
 #include "codegen/plan.h"
 #include "frontend/analysis/trips.h"
 
@@ -25,28 +25,33 @@ static bool takes_few_values(const resumer *r, const lw_instr *value, unsigned d
     if (value->op == LW_OP_param) {
         const lw_instr *next = value->owner->body[0]->last->args[value->imm];
         bool counts = next->op == LW_OP_iadd && next->args[0] == value && lw_is_const(next->args[1]);
-        return (counts || lw_is_uniform(&r->guesses, value)) && takes_few_values(r, value->owner->args[value->imm], depth - 1);
+        return (counts || lw_is_uniform(&r->guesses, value)) &&
+               takes_few_values(r, value->owner->args[value->imm], depth - 1);
     }
     if (value->op == LW_OP_result)
-        return origin_of(r, value, depth - 1) && takes_few_values(r, r->exits[value->owner->id]->args[value->imm], depth - 1);
+        return origin_of(r, value, depth - 1) &&
+               takes_few_values(r, r->exits[value->owner->id]->args[value->imm], depth - 1);
     for (unsigned i = 0; i < value->arg_count; i++)
         if (!takes_few_values(r, value->args[i], depth - 1))
             return false;
     return lw_has(value, LW_PURE) && value->arg_count > 0;
 }
 
-/* If `value` is a counter as a loop left it, after one of a few numbers of trips: the counter's first value. */
+/* If `value` is a counter as a loop left it, after one of a few numbers of trips: the counter's first value.
+ */
 static const lw_instr *origin_of(const resumer *r, const lw_instr *value, unsigned depth)
 {
     const lw_instr *loop = value->owner;
-    if (!depth || value->op != LW_OP_result || loop->op != LW_OP_loop || loop->imm != 1 || loop->body[0]->last->op != LW_OP_repeat)
+    if (!depth || value->op != LW_OP_result || loop->op != LW_OP_loop || loop->imm != 1 ||
+        loop->body[0]->last->op != LW_OP_repeat)
         return NULL;
     const lw_instr *guard = lw_first_effect(loop), *param = r->exits[loop->id]->args[value->imm];
-    if (!lw_is_guard(guard) || !lw_exits_to(guard->body[0]->first, loop) || param->op != LW_OP_param || param->owner != loop ||
-        !takes_few_values(r, guard->args[0], depth - 1))
+    if (!lw_is_guard(guard) || !lw_exits_to(guard->body[0]->first, loop) || param->op != LW_OP_param ||
+        param->owner != loop || !takes_few_values(r, guard->args[0], depth - 1))
         return NULL;
     const lw_instr *first = loop->args[param->imm];
-    return r->shapes.values[first->id] || !origin_of(r, first, depth - 1) ? first : origin_of(r, first, depth - 1);
+    return r->shapes.values[first->id] || !origin_of(r, first, depth - 1) ? first
+                                                                          : origin_of(r, first, depth - 1);
 }
 
 /* The value that a param's start differs from by one of a few amounts, or NULL. */
@@ -54,8 +59,11 @@ static const lw_instr *resumed_from(const resumer *r, const lw_instr *loop, unsi
 {
     const lw_instr *start = loop->args[param];
     const lw_shape *guess = r->guesses.values[loop->params[param]->id];
-    const lw_instr *origin = !r->shapes.values[start->id] && guess && guess->classes == 1 ? origin_of(r, start, 2 * MAX_DEPTH) : NULL;
-    return origin && r->shapes.values[origin->id] && lw_region_within(loop->region, origin->region) ? origin : NULL;
+    const lw_instr *origin = !r->shapes.values[start->id] && guess && guess->classes == 1
+                                 ? origin_of(r, start, 2 * MAX_DEPTH)
+                                 : NULL;
+    return origin && r->shapes.values[origin->id] && lw_region_within(loop->region, origin->region) ? origin
+                                                                                                    : NULL;
 }
 
 static bool resumes(const resumer *r, const lw_instr *in)

@@ -167,8 +167,9 @@ static void run_by_groups(lw_scheduler *s)
 {
     lw_builder *b = &s->rw.b;
     lw_value first = s->group[0], zero = lw_i32(b, 0);
-    lw_counted_loop groups =
-        lw_begin_counting(b, zero, lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first), 1);
+    lw_value count =
+        s->plan->one_group ? lw_i32(b, 1) : lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first);
+    lw_counted_loop groups = lw_begin_counting(b, zero, count, 1);
     s->group[0] = lw_iadd(b, first, groups.counter);
     if (s->plan->schedule == LW_SCHEDULE_FUSED && s->plan->gang_count > 1) {
         lw_fuse_barriers(s);

@@ -27,6 +27,12 @@ __attribute__((always_inline)) static inline bool access(lw_slow_form form, uint
             memcpy(&base, &rows[form.lanes + lane], sizeof base);
             limit = rows[(size_t)2 * form.lanes + lane];
         }
+        if (offset < limit && size * form.components <= limit - offset && limit <= LW_SMALL_RANGE) {
+            uint8_t *value = values + lane * size, *at = base + offset, *end = at + size * form.components;
+            for (; at < end; at += size, value += size * form.lanes)
+                memcpy(store ? at : value, store ? value : at, size);
+            continue;
+        }
         for (size_t i = 0; i < form.components; i++, offset += size) {
             uint8_t *value = values + (i * form.lanes + lane) * size;
             uint64_t at = offset >= period ? offset - period : offset;

@@ -70,4 +70,9 @@ static inline uint64_t lw_round_up(uint64_t value, uint64_t step)
     return (value + step - 1) / step * step;
 }
 
+static inline unsigned lw_power_of_two_from(unsigned value)
+{
+    return value <= 1 ? 1 : 2U << (31 - __builtin_clz(value - 1));
+}
+
 #endif

@@ -203,7 +203,7 @@ lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach
                     a->natural && !a->safe_if_active && a->terms[0].scale;
     lw_ref holds = NULL, highest = NULL;
     for (unsigned lane = 0; lane < e->width; lane++) {
-        if (a->anchor[lane] != lane)
+        if (a->anchor[lane] != lane || !reach[lane])
             continue;
         uint64_t constant = 0;
         lw_ref offset = lw_int64(e, 0);

@@ -109,6 +109,41 @@ static void end_fiber(lw_emitter *e)
     LW_INTRINSIC(e, "llvm.coro.end", e->coroutine, LLVMConstNull(e->i1), no_token(e));
 }
 
+static void add_function(lw_emitter *e, const char *name)
+{
+    LLVMTypeRef params[] = {e->ptr, e->ptr, e->i32, e->i32, e->i32, e->i32};
+    e->function =
+        LLVMAddFunction(e->module, name,
+                        LLVMFunctionType(LLVMVoidTypeInContext(e->context), params, LW_COUNT(params), false));
+    lw_add_attribute(e, e->function, "nounwind", NULL);
+    e->launch = LLVMGetParam(e->function, 0);
+    e->worker = LLVMGetParam(e->function, 1);
+    e->entry = lw_new_block(e);
+    e->leave = lw_new_block(e);
+    lw_enter(e, e->entry);
+}
+
+static void call_for_each_group(lw_emitter *e)
+{
+    lw_ref group = e->function, args[6];
+    LLVMSetLinkage(group, LLVMInternalLinkage);
+    add_function(e, "kernel");
+    LLVMGetParams(e->function, args);
+    lw_block each = lw_new_block(e);
+    LLVMBuildBr(e->ir, each);
+    lw_enter(e, each);
+    lw_ref first = args[2], x = args[2] = LLVMBuildPhi(e->ir, e->i32, ""),
+           next = lw_op2_imm(e, LLVMAdd, x, 1);
+    LLVMAddIncoming(x, (lw_ref[]){first, next}, (lw_block[]){e->entry, each}, 2);
+    LLVMBuildCall2(e->ir, LLVMGlobalGetValueType(group), group, args, LW_COUNT(args), "");
+    lw_ref stop = lw_read_memory(e, e->i32, read_field(e, e->launch, offsetof(lw_launch, stop)));
+    lw_ref goes_on =
+        lw_both(e, lw_icmp(e, LLVMIntNE, next, args[3]), lw_icmp(e, LLVMIntEQ, stop, lw_int32(e, 0)));
+    LLVMBuildCondBr(e->ir, goes_on, each, e->leave);
+    lw_enter(e, e->leave);
+    LLVMBuildRetVoid(e->ir);
+}
+
 void lw_emit_kernel(lw_emitter *e)
 {
     e->i1 = LLVMInt1TypeInContext(e->context);
@@ -120,20 +155,11 @@ void lw_emit_kernel(lw_emitter *e)
     e->used = LW_NEW(e->arena, bool, e->fn->id_count);
     lay_out_arena(e);
 
-    LLVMTypeRef params[] = {e->ptr, e->ptr, e->i32, e->i32, e->i32, e->i32};
-    e->function =
-        LLVMAddFunction(e->module, "kernel",
-                        LLVMFunctionType(LLVMVoidTypeInContext(e->context), params, LW_COUNT(params), false));
-    lw_add_attribute(e, e->function, "nounwind", NULL);
+    add_function(e, e->plan->one_group ? "group" : "kernel");
     lw_add_attribute(e, e->function, "no-builtins", "");
     lw_add_attribute(e, e->function, "no-jump-tables", "true");
     lw_add_attribute(e, e->function, "probe-stack", "inline-asm");
     lw_add_attribute(e, e->function, "prefer-vector-width", "512");
-    e->launch = LLVMGetParam(e->function, 0);
-    e->worker = LLVMGetParam(e->function, 1);
-    e->entry = lw_new_block(e);
-    e->leave = lw_new_block(e);
-    lw_enter(e, e->entry);
     e->scratch = LLVMBuildAlloca(e->ir, e->i8, "");
     if (e->plan->schedule == LW_SCHEDULE_FIBERS)
         begin_fiber(e);
@@ -149,4 +175,6 @@ void lw_emit_kernel(lw_emitter *e)
     lw_ref scratch = lw_alloca(e, LLVMArrayType2(e->i8, e->scratch_bytes));
     LLVMSetAlignment(scratch, LINE);
     LLVMReplaceAllUsesWith(e->scratch, scratch);
+    if (e->plan->one_group)
+        call_for_each_group(e);
 }

@@ -157,7 +157,8 @@ static lw_value simplify_conversion(lw_builder *b, lw_op op, lw_type type, lw_va
     /* Lanes are 32 bits wide, so a byte is cheapest left where it is. */
     if (op == LW_OP_zext && x->op == LW_OP_trunc && inner->type == type)
         return lw_binary_imm(b, LW_OP_and, inner, lw_ones(x->type));
-    if (op == LW_OP_trunc && type == LW_I32 && (x->op == LW_OP_iadd || x->op == LW_OP_imul) && inner->op != LW_OP_iadd && lw_is_const(x->args[1]))
+    if (op == LW_OP_trunc && type == LW_I32 && (x->op == LW_OP_iadd || x->op == LW_OP_imul) &&
+        inner->op != LW_OP_iadd && lw_is_const(x->args[1]))
         return lw_binary(b, x->op, lw_convert(b, op, type, inner), lw_convert(b, op, type, x->args[1]));
     if (op == LW_OP_to_half && x->op == LW_OP_from_half)
         return inner;
@@ -226,7 +227,9 @@ lw_value lw_simplify(lw_builder *b, const lw_instr *like)
         return simplify_conversion(b, op, like->type, x);
     case LW_OP_utof:
     case LW_OP_stof:
-        return lw_bits(x->type) < 32 ? lw_convert(b, LW_OP_stof, like->type, lw_resize(b, LW_I32, x, op == LW_OP_stof)) : NULL;
+        return lw_bits(x->type) < 32
+                   ? lw_convert(b, LW_OP_stof, like->type, lw_resize(b, LW_I32, x, op == LW_OP_stof))
+                   : NULL;
     case LW_OP_fadd:
         return is_float(y, -0.0) ? x : NULL;
     case LW_OP_fsub:

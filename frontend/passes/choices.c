@@ -9,7 +9,8 @@ enum { MOST_ELEMENTS = 4 };
 
 static bool chooses(const lw_instr *in, const lw_ranges *ranges)
 {
-    if (in->op != LW_OP_load || in->access.space != LW_SPACE_PRIVATE || in->result_count != 1 || !ranges->in_bounds[in->id])
+    if (in->op != LW_OP_load || in->access.space != LW_SPACE_PRIVATE || in->result_count != 1 ||
+        !ranges->in_bounds[in->id])
         return false;
     uint64_t size = lw_bytes(in->results[0]->type);
     return !lw_is_const(in->args[LW_ARG_OFFSET]) && in->args[LW_ARG_LIMIT]->imm <= MOST_ELEMENTS * size &&
@@ -30,7 +31,8 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     at.offset = lw_i64(b, 0);
     lw_load(b, in->access, at, type, count, elements);
     for (unsigned i = 1; i < count; i++)
-        elements[0] = lw_select(b, lw_binary_imm(b, LW_OP_ieq, offset, (uint64_t)i * lw_bytes(type)), elements[i], elements[0]);
+        elements[0] = lw_select(b, lw_binary_imm(b, LW_OP_ieq, offset, (uint64_t)i * lw_bytes(type)),
+                                elements[i], elements[0]);
     rw->map[in->results[0]->id] = elements[0];
 }
 

@@ -15,7 +15,8 @@ static const struct {
     {"selects", lw_form_selects},
     {"unroll", lw_unroll},
     {"tables", lw_form_tables},
-    {"choices", lw_choose_elements}, {"ranges", lw_use_ranges},
+    {"choices", lw_choose_elements},
+    {"ranges", lw_use_ranges},
     {"loads", lw_reuse_loads},
     {"invariants", lw_move_invariant_loads},
     {"hoist", lw_hoist},
@@ -24,7 +25,8 @@ static const struct {
     {"merge", NULL},
     {"guess", NULL},
     {"interior", NULL},
-    {"batch", NULL}, {"resume", NULL},
+    {"batch", NULL},
+    {"resume", NULL},
     {"waterfall", NULL},
 };
 
