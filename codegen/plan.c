@@ -15,64 +15,6 @@ typedef struct survey {
     unsigned carried; /* the most varying values that a loop without barriers carries or reads */
 } survey;
 
-/* A compare-and-swap that retries with the value it found waits for nobody. */
-static bool may_await(const lw_instr *in, const lw_instr *loop)
-{
-    if (in->op == LW_OP_atomic && in->imm == LW_COMBINE_CMPXCHG)
-        return !lw_inside(in->args[LW_ARG_VALUE + 1], loop);
-    return in->op == LW_OP_atomic ||
-           (in->op == LW_OP_load && in->access.flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE));
-}
-
-/* Whether a value may come from memory that others write while the loop runs. */
-static bool follows_memory(const lw_instr *value, const lw_instr *loop, unsigned *budget)
-{
-    if (!lw_inside(value, loop))
-        return false;
-    const lw_instr *source = value->op == LW_OP_result ? value->owner : value;
-    if (*budget == 0 || may_await(source, loop))
-        return true;
-    --*budget;
-    if (lw_has(source, LW_CONSTRUCT))
-        return true;
-    if (value->op == LW_OP_param) {
-        const lw_instr *repeat = value->owner->body[0]->last;
-        const lw_instr *next = repeat->op == LW_OP_repeat ? repeat->args[value->imm] : value;
-        bool counts = next->arg_count == 2 && lw_has(next, LW_PURE) &&
-                      next->args[!lw_inside(next->args[0], loop)] == value &&
-                      !lw_inside(next->args[lw_inside(next->args[0], loop)], loop);
-        return !counts && next != value && follows_memory(next, loop, budget);
-    }
-    for (unsigned i = 0; i < source->arg_count; i++)
-        if (follows_memory(source->args[i], loop, budget))
-            return true;
-    return false;
-}
-
-bool lw_polls(const lw_instr *loop)
-{
-    bool awaits = false;
-    lw_walk (in, loop)
-        awaits |= may_await(in, loop);
-    if (!awaits)
-        return false;
-    lw_walk (in, loop) {
-        if (in->op != LW_OP_exit || (in->owner != loop && lw_inside(in->owner, loop)))
-            continue;
-        for (const lw_instr *on = in->region->owner; on != loop; on = on->region->owner) {
-            unsigned budget = 64;
-            if (on->op != LW_OP_if || follows_memory(on->args[0], loop, &budget))
-                return true;
-        }
-        /* Or it is only reached where an earlier branch did not skip it. */
-        for (const lw_instr *at = in; at->region != loop->body[0]; at = at->region->owner)
-            for (const lw_instr *before = at->prev; before; before = before->prev)
-                if (lw_has(before, LW_CONSTRUCT))
-                    return true;
-    }
-    return false;
-}
-
 static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, uint32_t *counted)
 {
     unsigned count = 0;
@@ -93,7 +35,7 @@ static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, u
     return LW_MAX(count, 1);
 }
 
-static survey take_survey(const lw_func *fn)
+static survey take_survey(const lw_func *fn, const bool *polling)
 {
     survey s = {0};
     lw_shapes shapes = lw_find_shapes(fn, LW_MIN_SUBGROUP_SIZE, LW_SHAPES_WORKGROUP);
@@ -108,7 +50,7 @@ static survey take_survey(const lw_func *fn)
             s.size += !lw_is_uniform(&shapes, in) && in->type != LW_I64;
         if (in->op != LW_OP_loop)
             continue;
-        s.polls |= lw_polls(in);
+        s.polls |= polling[in->id];
         s.open_ended |= !lw_count_trips(in);
         unsigned carried = varying_in_loop(&shapes, in, counted);
         s.carried = LW_MAX(s.carried, carried);
@@ -147,9 +89,10 @@ lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
     const lw_kernel_params *params = request->params;
     const uint32_t *size = fn->group_size;
     unsigned lanes = isa_lanes[request->target.isa], rows = size[1] * size[2], total = size[0] * rows;
-    survey s = take_survey(fn);
+    const bool *polling = lw_find_polling_loops(fn);
+    survey s = take_survey(fn, polling);
 
-    lw_plan plan = {.request = request, .polls = s.polls, .open_ended = s.open_ended};
+    lw_plan plan = {.request = request, .polling = polling, .polls = s.polls, .open_ended = s.open_ended};
     plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups &&
                    (size[0] >= 4 || total < lanes || s.texels);
     plan.rows_inside = s.loads_in_loops;

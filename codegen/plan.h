@@ -15,16 +15,17 @@ typedef struct lw_plan {
     bool rows_inside;   /* then, a workgroup's rows are the inner loop, as they may share data */
     unsigned row_lanes; /* else a workgroup's rows are padded to this; 0 if they are not */
     unsigned gang_count;
-    bool one_group;    /* the function runs one workgroup, and is called for each */
-    bool side_by_side; /* loops over gangs were unrolled */
+    bool one_group;      /* the function runs one workgroup, and is called for each */
+    bool side_by_side;   /* loops over gangs were unrolled */
+    const bool *polling; /* by the id of a loop, before scheduling */
     bool polls, open_ended;
     uint64_t cost;
 } lw_plan;
 
 lw_plan lw_make_plan(const lw_request *request, const lw_func *fn);
 
-/* Whether a loop may wait for another invocation. */
-bool lw_polls(const lw_instr *loop);
+/* By id. */
+const bool *lw_find_polling_loops(const lw_func *fn);
 
 /* Clears the shared memory that must start as zero. */
 lw_func *lw_zero_shared(lw_func *fn);

@@ -106,7 +106,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 {
     lw_scheduler *s = rw->user;
     bool fibers = s->plan->schedule == LW_SCHEDULE_FIBERS;
-    if (fibers && in->op == LW_OP_repeat && lw_polls(in->region->owner))
+    if (fibers && in->op == LW_OP_repeat && s->plan->polling[in->region->owner->id])
         lw_input(&rw->b, LW_OP_yield, LW_WAIT_POLL);
     if (in->op == LW_OP_group_id)
         rw->map[in->id] = s->group[in->imm];

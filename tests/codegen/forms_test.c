@@ -110,6 +110,28 @@ TEST(an_early_return_does_not_force_fibers)
     ck_assert_int_eq(compile(NULL, glsl, (lw_kernel_params){0}, "shapes").info.schedule, LW_SCHEDULE_FUSED);
 }
 
+#define COUNTERS LINE "layout(binding = 4) coherent buffer C { uint c[]; }; shared uint s;\n"
+
+static const struct {
+    const char *glsl;
+    bool polls;
+} loops_with_atomics[] = {
+    {COUNTERS "void main() { for (uint k = i; k < n; k += m) atomicAdd(s, uint(x[k])); }", false},
+    {COUNTERS "void main() { for (uint k = i; k < n; k += m) y[atomicMax(c[0], k)] = a; }", false},
+    {COUNTERS "void main() { for (uint k; (k = atomicAdd(c[0], 1)) < n;) y[k] = a; }", false},
+    {COUNTERS "void main() { while (atomicOr(c[0], 0) == 0) {} }", true},
+    {COUNTERS "void main() { for (uint k = n; k > 0;) { if (c[k] == 0) continue; y[k--] = a; } }", true},
+    {COUNTERS
+     "void main() { do { barrier(); if (lane == 0) s = atomicOr(c[0], 0); barrier(); } while (s == 0); }",
+     true},
+};
+
+TEST_EACH(only_a_loop_that_waits_needs_fibers, LW_COUNT(loops_with_atomics))
+{
+    compiled c = compile(NULL, loops_with_atomics[_i].glsl, (lw_kernel_params){0}, "shapes");
+    ck_assert_int_eq(c.info.schedule == LW_SCHEDULE_FIBERS, loops_with_atomics[_i].polls);
+}
+
 TEST(a_uniform_loop_has_no_mask_and_a_uniform_member_no_load)
 {
     const char *glsl = LINE "void main() { float s = x[i]; for (uint k = 0; k < m; k++) s *= s; y[i] = s; }";
