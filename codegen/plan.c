@@ -8,7 +8,7 @@
 enum { LARGE_KERNEL = 2000 };
 
 typedef struct survey {
-    bool barriers, shared, polls, open_ended, loads_in_loops;
+    bool barriers, shared, polls, open_ended, rows_share;
     bool texels; /* it has accesses whose range depends on a coordinate, as those to images do */
 
     unsigned size;
@@ -35,6 +35,20 @@ static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, u
     return LW_MAX(count, 1);
 }
 
+static bool is_x(const lw_instr *value, unsigned depth)
+{
+    if (value->op == LW_OP_iadd && depth)
+        return is_x(value->args[0], depth - 1) || is_x(value->args[1], depth - 1);
+    return (value->op == LW_OP_global_id || value->op == LW_OP_local_id) && value->imm == 0;
+}
+
+/* As in `x * height + y`, where the next row's invocation uses the same cache line. */
+static bool strides_by_x(const lw_instr *in)
+{
+    return in->op == LW_OP_imul && (is_x(in->args[0], 3) || is_x(in->args[1], 3)) &&
+           !(lw_is_const(in->args[1]) && in->args[1]->imm < 64);
+}
+
 static survey take_survey(const lw_func *fn, const bool *polling)
 {
     survey s = {0};
@@ -48,6 +62,7 @@ static survey take_survey(const lw_func *fn, const bool *polling)
             s.size += 2 + 4 * lw_components(in);
         else if (in->type != LW_VOID)
             s.size += !lw_is_uniform(&shapes, in) && in->type != LW_I64;
+        s.rows_share |= strides_by_x(in);
         if (in->op != LW_OP_loop)
             continue;
         s.polls |= polling[in->id];
@@ -55,7 +70,7 @@ static survey take_survey(const lw_func *fn, const bool *polling)
         unsigned carried = varying_in_loop(&shapes, in, counted);
         s.carried = LW_MAX(s.carried, carried);
         lw_walk (inner, in)
-            s.loads_in_loops |= inner->op == LW_OP_load;
+            s.rows_share |= inner->op == LW_OP_load;
     }
     return s;
 }
@@ -95,7 +110,7 @@ lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
     lw_plan plan = {.request = request, .polling = polling, .polls = s.polls, .open_ended = s.open_ended};
     plan.along_x = !params->plain && !s.barriers && !s.shared && !s.polls && !fn->uses_subgroups &&
                    (size[0] >= 4 || total < lanes || s.texels);
-    plan.rows_inside = s.loads_in_loops;
+    plan.rows_inside = s.rows_share;
     unsigned padded_row = lw_power_of_two_from(size[0]);
     plan.width = params->plain ? lanes : lanes * choose_vectors(&s, lanes);
     if (!plan.along_x)

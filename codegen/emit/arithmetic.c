@@ -87,45 +87,6 @@ lw_ref lw_emit_combine(lw_emitter *e, lw_combine combine, lw_ref x, lw_ref y)
     return lw_pick(e, LLVMBuildFCmp(e->ir, LLVMRealUNO, x, x, ""), y, chosen);
 }
 
-static lw_ref high_product(lw_emitter *e, const lw_instr *in, lw_ref x, lw_ref y)
-{
-    LLVMTypeRef wide = LLVMIntTypeInContext(e->context, 2 * lw_bits(in->type));
-    LLVMOpcode extend = in->op == LW_OP_smulhi ? LLVMSExt : LLVMZExt;
-    lw_ref product = lw_op2(e, LLVMMul, lw_cast(e, extend, x, wide), lw_cast(e, extend, y, wide));
-    return lw_cast(e, LLVMTrunc, lw_op2_imm(e, LLVMLShr, product, lw_bits(in->type)), lw_element_type(x));
-}
-
-/* No CPU divides vectors of integers, but a double holds the quotient of two i32 closely enough. */
-static lw_ref divide_safe(lw_emitter *e, lw_type type, bool is_signed, lw_ref x, lw_ref y)
-{
-    if (!lw_lanes_of(x) || type == LW_I64)
-        return lw_op2(e, is_signed ? LLVMSDiv : LLVMUDiv, x, y);
-    LLVMTypeRef real = lw_llvm_type(e, type == LW_I32 ? LW_F64 : LW_F32, 0);
-    LLVMOpcode convert = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    lw_ref quotient = lw_op2(e, LLVMFDiv, lw_cast(e, convert, x, real), lw_cast(e, convert, y, real));
-    return lw_cast(e, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, lw_element_type(x));
-}
-
-static lw_ref divide(lw_emitter *e, const lw_instr *in, lw_ref x, lw_ref y)
-{
-    bool is_signed = in->op == LW_OP_sdiv || in->op == LW_OP_srem;
-    const lw_instr *divisor = in->args[1];
-    lw_ref quotient, ones = lw_int_like(y, UINT64_MAX);
-    if (lw_is_const(divisor) && !lw_equals(divisor, 0) && !lw_equals(divisor, UINT64_MAX)) {
-        quotient = lw_op2(e, is_signed ? LLVMSDiv : LLVMUDiv, x, y);
-    } else {
-        lw_ref zero = lw_icmp(e, LLVMIntEQ, y, lw_int_like(y, 0)), negates = lw_icmp(e, LLVMIntEQ, y, ones);
-        lw_ref traps = is_signed ? lw_op2(e, LLVMOr, zero, negates) : zero;
-        quotient = divide_safe(e, in->type, is_signed, x, lw_pick(e, traps, lw_int_like(y, 1), y));
-        if (is_signed)
-            quotient = lw_pick(e, negates, LLVMBuildNeg(e->ir, x, ""), quotient);
-        quotient = lw_pick(e, zero, ones, quotient);
-    }
-    return in->op == LW_OP_udiv || in->op == LW_OP_sdiv
-               ? quotient
-               : lw_op2(e, LLVMSub, x, lw_op2(e, LLVMMul, quotient, y));
-}
-
 /* One Newton step from AVX-512's 14 bits. The 12 bits of older CPUs would not reach Vulkan's 2 ULP. */
 static lw_ref inverse_root(lw_emitter *e, lw_type type, lw_ref x)
 {
@@ -168,12 +129,12 @@ lw_ref lw_emit_arithmetic(lw_emitter *e, const lw_instr *in, const lw_ref *args)
     switch (in->op) {
     case LW_OP_umulhi:
     case LW_OP_smulhi:
-        return high_product(e, in, args[0], args[1]);
+        return lw_emit_high_product(e, in->op == LW_OP_smulhi, args[0], args[1]);
     case LW_OP_udiv:
     case LW_OP_sdiv:
     case LW_OP_urem:
     case LW_OP_srem:
-        return divide(e, in, args[0], args[1]);
+        return lw_emit_division(e, in, args[0], args[1]);
     case LW_OP_shl:
     case LW_OP_ushr:
     case LW_OP_sshr:

@@ -179,9 +179,11 @@ void lw_write_row(lw_emitter *e, lw_ref row, lw_type type, lw_vectors vectors);
 lw_vectors lw_read_row(lw_emitter *e, lw_ref row, lw_type type);
 lw_ref lw_row_element(lw_emitter *e, lw_ref row, lw_type type, lw_ref lane);
 
-/* arithmetic.c and conversions.c: on scalars, or on vectors of one part. */
+/* Pure instructions, on scalars, or on vectors of one part. */
 lw_ref lw_emit_arithmetic(lw_emitter *e, const lw_instr *in, const lw_ref *args);
 lw_ref lw_emit_conversion(lw_emitter *e, const lw_instr *in, lw_ref x);
+lw_ref lw_emit_division(lw_emitter *e, const lw_instr *in, lw_ref x, lw_ref y);
+lw_ref lw_emit_high_product(lw_emitter *e, bool is_signed, lw_ref x, lw_ref y);
 lw_ref lw_emit_dot(lw_emitter *e, const lw_instr *in, const lw_ref *args);
 lw_ref lw_emit_combine(lw_emitter *e, lw_combine combine, lw_ref x, lw_ref y);
 lw_ref lw_emit_fma(lw_emitter *e, lw_ref x, lw_ref y, lw_ref z);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+enum { VECTORS, SCALARS, UNIFORM_SECOND, FORMS };
 enum { CASES = 1024, MOST_VALUES = 128 };
 
 static const char *const cpus[] = {"x86-64-v2", "x86-64-v3", "x86-64-v4"};
@@ -70,15 +71,15 @@ static bool agree(lw_type type, uint64_t actual, uint64_t expected, lw_op op)
                                   isnan(lw_float_value(type, expected)));
 }
 
-TEST_EACH(emitted_code_agrees_with_the_folder, 2 * LW_COUNT(cpus) * LW_COUNT(types))
+TEST_EACH(emitted_code_agrees_with_the_folder, FORMS *LW_COUNT(cpus) * LW_COUNT(types))
 {
     TEST_ARENA(arena);
-    bool scalars = _i % 2;
-    lw_type type = types[_i / 2 % LW_COUNT(types)];
+    bool scalars = _i % FORMS == SCALARS;
+    lw_type type = types[_i / FORMS % LW_COUNT(types)];
     lw_kernel_params params = {.subgroup_size = LW_DEFAULT_SUBGROUP_SIZE, .gang_width = 16};
-    lw_request request = {&params,
-                          test_context((lw_context_params){.cpu = cpus[_i / 2 / LW_COUNT(types)]})->target,
-                          NULL, false, false};
+    lw_request request = {
+        &params, test_context((lw_context_params){.cpu = cpus[_i / FORMS / LW_COUNT(types)]})->target, NULL,
+        false, false};
 
     lw_builder b = lw_begin_func(&arena);
     memcpy(b.fn->group_size, (uint32_t[]){16, 1, 1}, sizeof b.fn->group_size);
@@ -86,7 +87,10 @@ TEST_EACH(emitted_code_agrees_with_the_folder, 2 * LW_COUNT(cpus) * LW_COUNT(typ
     lw_value index = lw_input(&b, scalars ? LW_OP_group_id : LW_OP_global_id, 0), operands[3],
              values[MOST_VALUES];
     for (unsigned i = 0; i < 3; i++)
-        lw_load(&b, (lw_access){0}, cell(&b, 0, index, i), type, 1, &operands[i]);
+        lw_load(
+            &b, (lw_access){0},
+            cell(&b, 0, i == 1 && _i % FORMS == UNIFORM_SECOND ? lw_input(&b, LW_OP_group_id, 0) : index, i),
+            type, 1, &operands[i]);
     unsigned count = apply_every_op(&b, operands, values);
     for (unsigned i = 0; i < count; i++)
         lw_store(&b, (lw_access){0}, cell(&b, 1, index, i),
@@ -115,7 +119,7 @@ TEST_EACH(emitted_code_agrees_with_the_folder, 2 * LW_COUNT(cpus) * LW_COUNT(typ
         const lw_instr *value = values[i / CASES];
         uint64_t args[3] = {0}, expected;
         for (unsigned k = 0; k < value->arg_count; k++)
-            args[k] = inputs[k * CASES + i % CASES];
+            args[k] = inputs[k * CASES + i % CASES / (k == 1 && _i % FORMS == UNIFORM_SECOND ? 16 : 1)];
         if (!lw_evaluate(value, args, &expected) || !agree(value->type, outputs[i], expected, value->op))
             ck_abort_msg("%s to %s of %s %#lx, %#lx gives %#lx, not %#lx", lw_ops[value->op].name,
                          lw_type_name(value->type), lw_type_name(type), args[0], args[1], outputs[i],
