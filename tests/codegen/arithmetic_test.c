@@ -82,6 +82,7 @@ TEST_EACH(emitted_code_agrees_with_the_folder, FORMS *LW_COUNT(cpus) * LW_COUNT(
         false, false};
 
     lw_builder b = lw_begin_func(&arena);
+    b.literal = true;
     memcpy(b.fn->group_size, (uint32_t[]){16, 1, 1}, sizeof b.fn->group_size);
     b.fn->has_fma = request.target.isa != LW_ISA_X86_64_V2;
     lw_value index = lw_input(&b, scalars ? LW_OP_group_id : LW_OP_global_id, 0), operands[3],
