@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import scaling
@@ -90,8 +91,7 @@ def measure(bench: Bench, args: argparse.Namespace, figures: Figures) -> list[st
         twins["C" + AVX2] = "x86-64-v3"
         racers.insert(1, Driver("Lanewise" + AVX2, lanewise.manifest, {"LANEWISE_CPU": "x86-64-v3"}))
     rows: dict[str, Callable[[], object]] = {
-        "yardstick": lambda: race(bench, "yardstick", args.only, twins, racers),
-        "everyday": lambda: race(bench, "everyday", args.only, twins, racers),
+        **{name: partial(race, bench, name, args.only, twins, racers) for name in SETS},
         "overhead": lambda: {driver.label: fixed_costs(bench, driver) for driver in (lanewise, *peers)},
         "threads": lambda: scaling.threads(bench, lanewise),
         "loops": lambda: scaling.loop_forms(bench, lanewise),

@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from tables import AVX2, SETS, Figures, Kernels, contenders, ratios
 
-PANEL, LABELS, VALUES, PLOT, ROW, TOP = 450, 112, 28, 300, 15, 84
+PANEL, LABELS, VALUES, PLOT, ROW, TOP = 370, 108, 28, 222, 15, 84
 LOWEST, HIGHEST = 1 / 32, 512
 TICKS = (0.1, 1, 10, 100)
 OWN_COLOUR, PEER_COLOURS = "#1667c5", ("#e07b1a", "#8c8c8c", "#2e9958", "#a34bb5", "#c63d3d")

@@ -131,7 +131,8 @@ class Driver:
         arguments = [module, *job.groups, bench.work / "push", bench.seconds, *files]
         command = ["timeout", "120", *map(str, [BUILD / "vkrun", *arguments])]
         with tempfile.TemporaryDirectory(dir=bench.work) as cache:
-            environment = self.environment() | {"XDG_CACHE_HOME": cache} | self.settings
+            own = {"XDG_CACHE_HOME": cache, "VKRUN_UNIFORMS": str(job.uniforms)}
+            environment = self.environment() | own | self.settings
             child = subprocess.run(command, env=environment, capture_output=True, text=True)
         if child.returncode:
             raise RunFailed(
