@@ -89,11 +89,22 @@ static const memory *index_buffer(generator *g)
     return m;
 }
 
+static const memory *parameter_buffer(generator *g)
+{
+    memory *m = word_buffer(g, 2 + below(g, 5));
+    m->readonly = m->uniform = m->scalar_layout = true;
+    m->part = !g->p->portable && chance(g, 20);
+    for (uint32_t i = 0; i < m->length; i++)
+        m->initial[i].u = g->p->push[below(g, PUSH_WORDS)];
+    return m;
+}
+
 void declare_memories(generator *g)
 {
     program *p = g->p;
     g->digests = word_buffer(g, g->invocations);
     g->indices = index_buffer(g);
+    g->parameters = chance(g, 40) ? parameter_buffer(g) : NULL;
     for (uint32_t left = 1 + below(g, 2); left > 0; left--) {
         uint32_t length = g->invocations * PICK(g, 1, 1, 2, 4, 5);
         data_memory(g, SPACE_BUFFER, length + PICK(g, 0, 0, 1, 3, 17, 64), true);

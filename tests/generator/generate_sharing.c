@@ -69,6 +69,23 @@ static void emit_doubling_scan(generator *g, const memory *m)
     g->at = outer;
 }
 
+/* Rounds of a sorting network: each takes from a partner at a halving distance. */
+static void emit_butterfly(generator *g, const memory *m)
+{
+    program *p = g->p;
+    operation partner = PICK(g, OP_XOR, OP_XOR, OP_ADD), op = PICK(g, OP_ADD, OP_SUBTRACT, OP_MIN);
+    variable *span = emit_variable(g, ROLE_UNIFORM, word(p, PICK(g, 2, 4, 16, 32, 64)));
+    place outer = open_loop(g, span, binary(p, OP_GREATER, read_of(p, span), word(p, 0)),
+                            binary(p, OP_SHIFT_RIGHT, read_of(p, span), word(p, 1)), true);
+    expression *index = binary(p, OP_MODULO, lane_plus(g, partner, span), word(p, group_invocations(p)));
+    variable *taken = emit_variable(g, ROLE_DATA, load_of(p, m, 0, index));
+    emit(g, STATEMENT_BARRIER);
+    emit_assign(g, own_element(g, m), binary(p, op, own_element(g, m), read_of(p, taken)));
+    emit(g, STATEMENT_BARRIER);
+    g->at = outer;
+    emit_variable(g, ROLE_DATA, own_element(g, m));
+}
+
 /* Each writes its own element, and after a barrier reads another's. */
 static void emit_exchange(generator *g, const memory *m)
 {
@@ -101,4 +118,6 @@ void emit_cooperation(generator *g)
         emit_tree_reduction(g, m);
     else if (choice == 7)
         emit_doubling_scan(g, m);
+    else if (choice == 8)
+        emit_butterfly(g, m);
 }

@@ -366,6 +366,8 @@ void emit_statements(generator *g, uint32_t count)
             {g->at.depth ? 5 : 1, emit_update},
             {g->at.depth ? 1 : 0, emit_observed_variable},
             {5, emit_memory_statement},
+            {g->at.loops < 2 ? 1 : 0, emit_row_walk},
+            {g->at.loops < 2 ? 1 : 0, emit_stencil},
             {nests ? 5 : 0, emit_if},
             {nests && g->at.loops < MAX_LOOPS ? 4 : 0, emit_loop},
             {nests && has(g, WITH_SWITCHES) ? 2 : 0, emit_switch},

@@ -33,6 +33,10 @@ expression *maybe_disguised(generator *g, expression *uniform)
 static expression *uniform_leaf(generator *g)
 {
     program *p = g->p;
+    if (g->parameters && chance(g, 35))
+        return load_of(p, g->parameters, 0, word(p, below(g, g->parameters->length + g->parameters->part)));
+    if (chance(g, 6))
+        return binary(p, OP_SUBTRACT, push_of(p, PICK(g, PUSH_POWER, PUSH_COUNT, PUSH_PITCH)), word(p, 1));
     switch (below(g, 12)) {
     case 0:
         return builtin_of(p, BUILTIN_GROUP_ID, any_axis(g));

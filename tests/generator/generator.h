@@ -57,7 +57,7 @@ typedef struct generator {
     place at;
     variable *scope[MAX_VARIABLES];
     variable *id, *group, *digest; /* counted from 0 over the dispatch; what was observed so far */
-    const memory *digests, *indices, *counters;
+    const memory *digests, *indices, *counters, *parameters;
     memory *usable[MAX_MEMORIES];
     uint32_t usable_count;
     ownership owned[MAX_MEMORIES];
@@ -114,6 +114,10 @@ expression *index_into(generator *g, const memory *m);
 expression *own_number(generator *g, const memory *m);
 expression *own_index(generator *g, const memory *m);
 void emit_new_slot(generator *g, const memory *m);
+
+/* generate_walks.c */
+void emit_row_walk(generator *g);
+void emit_stencil(generator *g);
 
 /* generate_sharing.c */
 void emit_atomic(generator *g);

@@ -50,6 +50,11 @@ static void print_element_type(printer *w, const memory *m)
 
 static void print_buffer(printer *w, const memory *m, uint32_t binding)
 {
+    if (m->uniform) {
+        fprintf(w->out, "layout(binding = %u, scalar) uniform B%u { uint m%u[%u]; };\n", binding, binding,
+                binding, m->length + m->part);
+        return;
+    }
     const char *access = w->p->fences_buffers ? "coherent " : "";
     if (m->reach == REACH_ADDRESSES)
         fprintf(w->out, "layout(buffer_reference, buffer_reference_align = %zu", buffer_alignment(m));

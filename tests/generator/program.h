@@ -76,6 +76,7 @@ typedef struct memory {
     uint32_t part;
     bool readonly, restricted, scalar_layout;
     bool vast;       /* bound as the start of several GiB of zeros, which read like no memory at all */
+    bool uniform;    /* a uniform buffer, declared with `part` more elements than are bound */
     bool aliased;    /* bound a second time, at id + MAX_MEMORIES */
     number *initial; /* buffers and tables */
 } memory;

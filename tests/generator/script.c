@@ -25,8 +25,8 @@ static void print_data(FILE *out, const char *name, const memory *m, const numbe
 static void print_binding(FILE *out, const memory *m)
 {
     for (uint32_t alias = 0; m->reach == REACH_DIRECT && alias <= m->aliased; alias++)
-        fprintf(out, "  BIND BUFFER m%u AS storage DESCRIPTOR_SET 0 BINDING %u\n", m->id,
-                m->id + alias * MAX_MEMORIES);
+        fprintf(out, "  BIND BUFFER m%u AS %s DESCRIPTOR_SET 0 BINDING %u\n", m->id,
+                m->uniform ? "uniform" : "storage", m->id + alias * MAX_MEMORIES);
     if (m->reach == REACH_DESCRIPTORS)
         fprintf(out,
                 "  BIND BUFFER_ARRAY m%u m%u AS storage DESCRIPTOR_SET 0 BINDING %u "
