@@ -26,30 +26,32 @@ static lw_func *merge_accesses(const lw_plan *plan, lw_func *fn)
     return lw_merge_accesses(fn, worth_merging(fn, &shapes, plan->vector_lanes));
 }
 
-static const struct {
-    const char *name;
-    lw_func *(*run)(const lw_plan *plan, lw_func *fn);
-} passes[] = {
-    {"spread", lw_spread_gangs}, {"resume", lw_resume_uniformly},
-    {"batch", lw_batch_trips},   {"interior", lw_version_interior},
-    {"merge", merge_accesses},   {"waterfall", lw_serve_buffers_in_turn},
-};
+static lw_func *finish(const lw_request *request, const lw_func *before, lw_func *after, const char *name)
+{
+    if (after == before)
+        return after;
+    lw_finish_stage(request, after, name);
+    return lw_tidy(request, after);
+}
+
+static lw_func *run(const lw_plan *plan, lw_func *fn, lw_func *(*pass)(const lw_plan *, lw_func *),
+                    const char *name)
+{
+    return lw_pass_enabled(plan->request, name) ? finish(plan->request, fn, pass(plan, fn), name) : fn;
+}
 
 static lw_func *tune(lw_plan *plan, lw_func *fn, lw_mark start)
 {
     const lw_request *request = plan->request;
-    fn = lw_tidy(request, lw_run_pass(request, fn, lw_use_ranges));
-    for (unsigned i = 0; i < LW_COUNT(passes); i++) {
-        fn = lw_compact(fn, start);
-        lw_func *changed = lw_pass_enabled(request, passes[i].name) ? passes[i].run(plan, fn) : fn;
-        if (changed != fn)
-            lw_finish_stage(request, changed, passes[i].name);
-        plan->side_by_side |= changed != fn && passes[i].run == lw_spread_gangs;
-        fn = changed != fn ? lw_tidy(request, changed) : fn;
-        /* Batching must see what is invariant. */
-        if (passes[i].run == lw_spread_gangs)
-            fn = lw_run_pass(request, fn, lw_hoist);
-    }
+    fn = lw_compact(lw_tidy(request, lw_run_pass(request, fn, lw_use_ranges)), start);
+    lw_func *spread = run(plan, fn, lw_spread_gangs, "spread");
+    plan->side_by_side = spread != fn;
+    fn = lw_compact(lw_run_pass(request, spread, lw_hoist), start);
+    fn = run(plan, fn, lw_resume_uniformly, "resume");
+    fn = lw_compact(run(plan, fn, lw_batch_trips, "batch"), start);
+    fn = lw_compact(run(plan, fn, lw_version_interior, "interior"), start);
+    fn = run(plan, fn, merge_accesses, "merge");
+    fn = lw_compact(run(plan, fn, lw_serve_buffers_in_turn, "waterfall"), start);
     fn = lw_run_pass(request, fn, lw_hoist);
     return lw_compact(lw_run_pass(request, fn, lw_remove_dead), start);
 }
@@ -64,7 +66,11 @@ void lw_generate(const lw_request *request, lw_func *fn, lw_code *out)
 {
     const lw_kernel_params *params = request->params;
     lw_mark start = lw_arena_mark(fn->arena);
+    if (lw_pass_enabled(request, "choices"))
+        fn = finish(request, fn, lw_choose_elements(fn), "choices");
     fn = lw_zero_shared(fn);
+    if (lw_pass_enabled(request, "fuse"))
+        fn = lw_enclose_tails(fn);
     lw_plan plan = lw_make_plan(request, fn);
     fn = lw_schedule_gangs(&plan, fn);
     lw_finish_stage(request, fn, "schedule");

@@ -89,6 +89,21 @@ static void choose_classes(const lw_emitter *e, lw_address *a)
         *a = hoped;
 }
 
+/* In the later rounds of a tree, a few lanes lie far apart, and the idle ones would reach much further. */
+static void ignore_idle_lanes(const lw_emitter *e, lw_address *a)
+{
+    if (a->classes != 1 || a->guessed || !(a->lanes >> a->anchor[0] & 1))
+        return;
+    for (unsigned p = 0; p < e->parts; p++) {
+        uint64_t part = a->lanes & (UINT64_MAX >> (64 - e->lanes)) << p * e->lanes;
+        if (part && lw_has_stride(e, a, p, (int64_t)a->size * a->count))
+            continue;
+        for (unsigned lane = p * e->lanes; lane < (p + 1) * e->lanes; lane++)
+            if (!(a->lanes >> lane & 1))
+                a->delta[lane] = part ? a->delta[__builtin_ctzll(part)] : 0;
+    }
+}
+
 lw_address lw_find_address(lw_emitter *e, const lw_instr *in)
 {
     lw_address a = {.in = in,
@@ -128,6 +143,9 @@ lw_address lw_find_address(lw_emitter *e, const lw_instr *in)
     a.common = lw_op2_imm(e, LLVMAdd, a.common, offset.constant);
     if (!e->plan->request->params->plain)
         choose_classes(e, &a);
+    a.lanes = lw_possible_lanes(e, &a.lanes_certain);
+    if (in->op == LW_OP_store || (in->op == LW_OP_load && !lw_shape_of(e, in->results[0])))
+        ignore_idle_lanes(e, &a);
     return a;
 }
 

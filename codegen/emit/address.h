@@ -25,6 +25,8 @@ typedef struct lw_address {
      */
     unsigned classes;
     bool guessed;
+    uint64_t lanes; /* those that may be active; the others may have been given the place of one of them */
+    bool lanes_certain;
     uint8_t anchor[LW_MAX_LANES];
     int64_t delta[LW_MAX_LANES];
 } lw_address;

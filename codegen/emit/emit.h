@@ -155,6 +155,9 @@ lw_vectors lw_mask_and(lw_emitter *e, lw_vectors mask, lw_vectors condition, boo
 lw_ref lw_any(lw_emitter *e, lw_vectors mask);
 /* NULL if the mask is known to be full. */
 lw_ref lw_all(lw_emitter *e, lw_vectors mask);
+/* A bit for each lane of the current mask, unless a constant leaves the lane out; `certain` if that is all
+ * there is to the mask. */
+uint64_t lw_possible_lanes(const lw_emitter *e, bool *certain);
 /* An i64 with a bit for each lane. */
 lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask);
 /* `yes` in the active lanes. */

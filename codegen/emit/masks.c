@@ -58,6 +58,19 @@ lw_ref lw_all(lw_emitter *e, lw_vectors mask)
     return lw_icmp(e, LLVMIntEQ, bits, lw_int_like(bits, UINT64_MAX));
 }
 
+uint64_t lw_possible_lanes(const lw_emitter *e, bool *certain)
+{
+    uint64_t lanes = 0;
+    *certain = true;
+    for (unsigned lane = 0; lane < e->width; lane++) {
+        lw_ref part = e->mask ? e->mask[lane / e->lanes] : NULL;
+        bool known = part && LLVMIsConstant(part);
+        *certain &= known || !part;
+        lanes |= (uint64_t)!(known && LLVMIsNull(LLVMGetAggregateElement(part, lane % e->lanes))) << lane;
+    }
+    return lanes;
+}
+
 lw_ref lw_mask_bits(lw_emitter *e, lw_vectors mask)
 {
     lw_ref bits = lw_int64(e, mask ? 0 : UINT64_MAX >> (64 - e->width));

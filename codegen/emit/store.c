@@ -31,9 +31,10 @@ static void plan_runs(storer *s, unsigned part)
     unsigned lanes = s->e->lanes;
     for (unsigned start = part * lanes, end = start + 1; start < (part + 1) * lanes; end++) {
         if (end % lanes && a->anchor[end] == a->anchor[start] &&
+            (a->lanes >> start & 1) == (a->lanes >> end & 1) &&
             a->delta[end] == a->delta[end - 1] + (int64_t)s->size * s->count)
             continue;
-        for (unsigned done = 0, total = (end - start) * s->count; done < total;) {
+        for (unsigned done = 0, total = (a->lanes >> start & 1) * (end - start) * s->count; done < total;) {
             chunk c = {part,
                        a->anchor[start],
                        LW_MIN(lanes, 1U << (31 - __builtin_clz(total - done))),
@@ -52,11 +53,14 @@ static void plan_runs(storer *s, unsigned part)
 static bool plan_windows(storer *s, unsigned part, unsigned most)
 {
     const lw_address *a = &s->a;
-    unsigned lanes = s->e->lanes, first = part * lanes, lowest = first, highest = first;
+    unsigned lanes = s->e->lanes, first = part * lanes,
+             lowest = first + (unsigned)__builtin_ctzll(a->lanes >> first), highest = lowest;
     int64_t size = s->size, window = size * lanes;
     for (unsigned lane = first; lane < first + lanes; lane++) {
+        if (!(a->lanes >> lane & 1))
+            continue;
         for (unsigned other = first; other < lane; other++)
-            if (llabs(a->delta[lane] - a->delta[other]) < size * s->count)
+            if (a->lanes >> other & 1 && llabs(a->delta[lane] - a->delta[other]) < size * s->count)
                 return false;
         if (a->anchor[lane] != a->anchor[first] || (a->delta[lane] - a->delta[first]) % size)
             return false;
@@ -72,12 +76,15 @@ static bool plan_windows(storer *s, unsigned part, unsigned most)
         memset(c.elements, -1, sizeof c.elements);
         for (unsigned at = 0; at < lanes * s->count; at++) {
             int64_t place = a->delta[first + at / s->count] + size * (at % s->count) - start;
-            if (place >= 0 && place < window)
+            if (a->lanes >> (first + at / s->count) & 1 && place >= 0 && place < window)
                 c.elements[place / size] = (int)at;
         }
+        unsigned holes = 0;
         for (unsigned k = 0; k < lanes; k++)
-            c.has_holes |= c.elements[k] < 0;
-        LW_PUSH(s->e->arena, s->chunks, c);
+            holes += c.elements[k] < 0;
+        c.has_holes = holes > 0;
+        if (holes < lanes)
+            LW_PUSH(s->e->arena, s->chunks, c);
     }
     return true;
 }
@@ -95,15 +102,18 @@ static void plan_chunks(storer *s, int64_t *reach)
         reach[s->a.anchor[lane]] =
             LW_MAX(reach[s->a.anchor[lane]], s->a.delta[lane] + (int64_t)s->size * s->count);
     for (unsigned p = 0; p < e->parts; p++) {
-        if (e->mask && LLVMIsConstant(e->mask[p]) && LLVMIsNull(e->mask[p]))
+        if (!(s->a.lanes >> p * e->lanes & UINT64_MAX >> (64 - e->lanes)))
             continue;
         uint32_t before = s->chunks.count;
         plan_runs(s, p);
         unsigned runs = s->chunks.count - before;
-        bool realigns = e->plan->side_by_side && lw_misalignment(e, &s->a, p * e->lanes) > 0;
+        /* A whole vector is what a later load can take its data from. */
+        bool realigns =
+            e->plan->side_by_side && lw_misalignment(e, &s->a, p * e->lanes) >= 0 &&
+            (lw_misalignment(e, &s->a, p * e->lanes) > 0 || s->chunks.items[before].length < e->lanes);
         if (may_mask(s) && (runs > s->count || realigns)) {
             s->chunks.count = before;
-            if (!plan_windows(s, p, e->mask || realigns ? runs + 1 : runs / 2))
+            if (!plan_windows(s, p, !s->a.lanes_certain || realigns ? runs + 1 : runs / 2))
                 plan_runs(s, p);
         }
     }
@@ -273,20 +283,21 @@ static bool takes_masks(const storer *s)
 static bool write_spans(storer *s)
 {
     lw_emitter *e = s->e;
-    if (!s->a.classes)
+    if (!s->a.classes || !s->a.lanes)
         return false;
     int64_t reach[LW_MAX_LANES] = {0};
     lw_ref pointers[LW_MAX_LANES];
     plan_chunks(s, reach);
     if (s->a.classes > MOST_CLASSES && s->count == 1 && s->chunks.count * 2 > e->width)
         return false;
-    bool once = !s->a.term_count, masked = e->mask && !once && takes_masks(s);
-    if (e->mask && !once && !masked && s->chunks.count * 2 > e->width)
+    bool once = !s->a.term_count, uncertain = !once && !s->a.lanes_certain,
+         masked = uncertain && takes_masks(s);
+    if (uncertain && !masked && s->chunks.count * 2 > e->width)
         return false;
     if (!once && s->chunks.count * 2 > e->width * s->count)
         lw_remark(e, s->a.in, "a store whose lanes lie apart writes them one by one");
-    lw_ref fast =
-        lw_both(e, lw_check_anchors(e, &s->a, reach, pointers), once || masked ? NULL : lw_all(e, e->mask));
+    lw_ref fast = lw_both(e, lw_check_anchors(e, &s->a, reach, pointers),
+                          uncertain && !masked ? lw_all(e, e->mask) : NULL);
     lw_block slow = fast ? lw_new_block(e) : NULL;
     if (slow)
         lw_expect(e, fast, slow);

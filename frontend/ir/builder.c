@@ -442,6 +442,16 @@ void lw_store(lw_builder *b, lw_access access, lw_pointer at, const lw_value *va
     }
 }
 
+void lw_report_stray_if(lw_builder *b, lw_value condition)
+{
+    lw_value zero = lw_i64(b, 0), byte;
+    lw_instr *branch = lw_begin_if(b, condition);
+    /* Nothing is in range here, and an atomic load stays although its value is not used. */
+    lw_load(b, (lw_access){.space = LW_SPACE_CONSTANT, .flags = LW_ACCESS_ATOMIC},
+            (lw_pointer){zero, zero, zero}, LW_I8, 1, &byte);
+    lw_end(b, branch);
+}
+
 lw_value lw_atomic(lw_builder *b, lw_access access, lw_pointer at, lw_combine combine, lw_value value,
                    lw_value comparator)
 {

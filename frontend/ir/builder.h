@@ -108,6 +108,8 @@ lw_value lw_peek(lw_builder *b, lw_type type, lw_value address, uint64_t offset)
 /* Codegen reads offsets best in the form sum of zext(i32 index) * constant, plus uniform values. */
 void lw_load(lw_builder *b, lw_access access, lw_pointer at, lw_type type, unsigned count, lw_value *out);
 void lw_store(lw_builder *b, lw_access access, lw_pointer at, const lw_value *values, unsigned count);
+/* Reports an access as out of bounds, where a pass has replaced it. */
+void lw_report_stray_if(lw_builder *b, lw_value condition);
 /* `comparator` is NULL but for LW_COMBINE_CMPXCHG. */
 lw_value lw_atomic(lw_builder *b, lw_access access, lw_pointer at, lw_combine combine, lw_value value,
                    lw_value comparator);

@@ -1,6 +1,6 @@
 /* Takes loads out of loops.
  *
- * A member of a uniform buffer becomes a pure value, which moves as freely as a push constant does; one load
+ * A member of a uniform buffer becomes a pure value, which moves as freely as a push constant does; one test
  * at the start reports a buffer that is too short for the members in use. Any other load moves before a loop
  * that writes nothing, if the loop's first trip is certain to make it: `j < end[row]` is the usual case. */
 #include "frontend/abi.h"
@@ -92,14 +92,8 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 static void probe(lw_rewriter *rw, const lw_instr *member)
 {
     lw_builder *b = &rw->b;
-    lw_value launch = lw_input(b, LW_OP_launch, 0), byte;
-    lw_pointer at = {lw_peek(b, LW_I64, launch, member->args[LW_ARG_BASE]->imm),
-                     lw_peek(b, LW_I64, launch, member->args[LW_ARG_LIMIT]->imm),
-                     lw_i64(b, end_of(member) - 1)};
-    lw_instr *too_short = lw_begin_if(b, lw_ule(b, at.limit, at.offset));
-    /* An atomic load stays although its value is not used. */
-    lw_load(b, (lw_access){.space = LW_SPACE_CONSTANT, .flags = LW_ACCESS_ATOMIC}, at, LW_I8, 1, &byte);
-    lw_end(b, too_short);
+    lw_value limit = lw_peek(b, LW_I64, lw_input(b, LW_OP_launch, 0), member->args[LW_ARG_LIMIT]->imm);
+    lw_report_stray_if(b, lw_ult(b, limit, lw_i64(b, end_of(member))));
 }
 
 lw_func *lw_move_invariant_loads(lw_func *fn)

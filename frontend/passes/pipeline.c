@@ -15,7 +15,7 @@ static const struct {
     {"selects", lw_form_selects},
     {"unroll", lw_unroll},
     {"tables", lw_form_tables},
-    {"choices", lw_choose_elements},
+    {"choices", NULL},
     {"ranges", lw_use_ranges},
     {"loads", lw_reuse_loads},
     {"invariants", lw_move_invariant_loads},
@@ -132,8 +132,7 @@ lw_func *lw_optimize(const lw_request *request, lw_func *fn)
         fn = lw_run_pass(request, fn, lw_form_tables);
         fn = lw_run_pass(request, fn, lw_use_ranges);
         fn = lw_run_pass(request, fn, lw_unroll);
-        if (fn == before)
-            fn = lw_run_pass(request, fn, lw_choose_elements);
+
         if (fn == before)
             break;
         fn = lw_compact(lw_tidy(request, fn), start);

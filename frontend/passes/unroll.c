@@ -7,8 +7,8 @@
 #include "frontend/passes/passes.h"
 
 enum {
-    SMALL = 280,
-    FOR_ROUNDS = 520,
+    SMALL = 240,
+    FOR_ROUNDS = 480,
     FOR_ARRAYS = 3000,
     GROWTH = 12000,
     LARGEST_ARRAY = 1024,
@@ -19,7 +19,8 @@ enum { MOST_ROUNDS = 12, MOST_STRIDES = 8 };
 typedef struct planner {
     const lw_func *fn;
     lw_ranges ranges;
-    unsigned *trips; /* by id, for the loops to unroll */
+    unsigned *trips;          /* by id, for the loops to unroll */
+    const lw_instr **folding; /* by id: the loop in whose trips it is constant */
     unsigned growth, planned;
 } planner;
 
@@ -71,25 +72,42 @@ static bool steers_lanes(const lw_instr *in, const lw_instr *loop)
            follows_counter(in->args[LW_ARG_OFFSET], loop, 2 * MAX_DEPTH);
 }
 
+/* Whether an instruction becomes a constant in each trip. Its operands have been asked about before. */
+static bool folds(const planner *p, const lw_instr *in, const lw_instr *loop)
+{
+    bool constant = lw_has(in, LW_PURE) && in->arg_count > 0;
+    for (unsigned i = 0; i < in->arg_count && constant; i++) {
+        const lw_instr *arg = in->args[i];
+        const lw_instr *next = arg->op == LW_OP_param && arg->owner == loop ? loop->body[0]->last : NULL;
+        next = next && next->op == LW_OP_repeat ? next->args[arg->imm] : NULL;
+        bool counts = next && lw_is_const(loop->args[arg->imm]) && next->arg_count == 2 &&
+                      next->args[0] == arg && lw_is_const(next->args[1]);
+        constant = lw_is_const(arg) || counts || p->folding[arg->id] == loop;
+    }
+    p->folding[in->id] = constant ? loop : NULL;
+    return constant;
+}
+
 static void plan_loop(planner *p, const lw_instr *loop)
 {
-    unsigned trips = lw_count_trips(loop), size = 0;
+    unsigned trips = lw_count_trips(loop), size = 0, copied = 0;
     bool arrays = false, nested = false, barriers = false, steers = false;
     trips = trips ? trips : count_strides(p, loop);
     if (!trips)
         return;
     lw_walk (in, loop) {
-        if (size > FOR_ARRAYS)
+        if (copied > FOR_ARRAYS)
             return;
         /* Offsets are i64, and become part of their accesses. */
-        size += (in->type != LW_I64) + in->result_count;
+        size += (!folds(p, in, loop) && in->type != LW_I64) + in->result_count;
+        copied++;
         arrays |= indexes_array(in, loop);
         steers |= steers_lanes(in, loop);
         barriers |= lw_is_group_barrier(in);
         nested |= in->op == LW_OP_loop;
     }
     /* The last trip is mostly just the test. */
-    unsigned grown = size * LW_MAX(trips - 1, 1);
+    unsigned grown = LW_MAX(size, copied / 8 + 1) * LW_MAX(trips - 1, 1);
     unsigned budget = barriers ? (steers && trips <= MOST_ROUNDS ? FOR_ROUNDS : 0)
                       : arrays ? FOR_ARRAYS
                       : nested ? 0
@@ -147,6 +165,7 @@ lw_func *lw_unroll(lw_func *fn)
 {
     planner p = {
         .fn = fn, .ranges = lw_find_ranges(fn, NULL), .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
+    p.folding = LW_NEW(fn->arena, const lw_instr *, fn->id_count);
     plan(&p, fn->body);
     return p.planned ? lw_unroll_loops(fn, p.trips) : fn;
 }

@@ -110,6 +110,13 @@ TEST(an_early_return_does_not_force_fibers)
     ck_assert_int_eq(compile(NULL, glsl, (lw_kernel_params){0}, "shapes").info.schedule, LW_SCHEDULE_FUSED);
 }
 
+TEST(a_return_after_the_last_barrier_needs_no_state)
+{
+    const char *glsl = LINE
+        "shared float s[256]; void main() { s[lane] = x[i]; barrier(); if (i >= n) return; y[i] = s[0]; }";
+    ck_assert_ptr_null(strstr(compile(NULL, glsl, (lw_kernel_params){0}, "schedule").text, "spill"));
+}
+
 #define COUNTERS LINE "layout(binding = 4) coherent buffer C { uint c[]; }; shared uint s;\n"
 
 static const struct {
