@@ -367,6 +367,7 @@ void emit_statements(generator *g, uint32_t count)
             {g->at.depth ? 1 : 0, emit_observed_variable},
             {5, emit_memory_statement},
             {g->at.loops < 2 ? 1 : 0, emit_row_walk},
+            {g->at.loops ? 0 : 1, emit_unrolled_walk},
             {g->at.loops < 2 ? 1 : 0, emit_stencil},
             {nests ? 5 : 0, emit_if},
             {nests && g->at.loops < MAX_LOOPS ? 4 : 0, emit_loop},

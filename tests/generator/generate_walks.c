@@ -53,6 +53,26 @@ void emit_row_walk(generator *g)
     g->at = outer;
 }
 
+/* A loop unrolled by hand, then one for what remains. Some invocations have one element more to read. */
+void emit_unrolled_walk(generator *g)
+{
+    program *p = g->p;
+    const memory *m = settled_memory(g);
+    expression *more = any_condition(g, 0), *most = binary(p, OP_ADD, push_of(p, 0), word(p, 1));
+    expression *length = apply(p, OP_SELECT, (expression *[MAX_OPERANDS]){more, most, push_of(p, 0)});
+    variable *count = emit_variable(g, ROLE_INDEX, length),
+             *own = emit_variable(g, ROLE_INDEX, any_index(g, 1));
+    variable *sum = emit_variable(g, ROLE_DATA, word(p, 1)), *i = emit_variable(g, ROLE_INDEX, word(p, 0));
+    for (uint32_t step = PICK(g, 2, 2, 4); step > 0; step /= 2) {
+        expression *end = binary(p, OP_AND, read_of(p, count), word(p, -step));
+        place outer = open_loop(g, i, binary(p, OP_LESS, read_of(p, i), end),
+                                binary(p, OP_ADD, read_of(p, i), word(p, step)), false);
+        expression *row = binary(p, OP_MULTIPLY, read_of(p, i), word(p, group_invocations(p)));
+        emit_fold(g, sum, any_field_at(g, m, binary(p, OP_ADD, row, read_of(p, own))));
+        g->at = outer;
+    }
+}
+
 static expression *as_int(generator *g, expression *e)
 {
     return convert(g->p, ONE(I32), e);

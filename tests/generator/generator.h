@@ -117,6 +117,7 @@ void emit_new_slot(generator *g, const memory *m);
 
 /* generate_walks.c */
 void emit_row_walk(generator *g);
+void emit_unrolled_walk(generator *g);
 void emit_stencil(generator *g);
 
 /* generate_sharing.c */
