@@ -249,8 +249,9 @@ void spv_translate(spv_reader *r)
     spv_grammar grammar = spv_grammar_of(r->in.op);
     bool has_result = grammar.operands[0] == 'T';
     spv_spend(r, 1 + r->in.count / 4);
-    /* It may be declared, but nothing can use it. */
-    if (r->in.op == SpvOpUndef && spv_type_of(r, spv_word(r, 1))->is_unsized)
+    /* These may be declared, but nothing can use them. */
+    const spv_type *undefined = r->in.op == SpvOpUndef ? spv_type_of(r, spv_word(r, 1)) : NULL;
+    if (undefined && (undefined->is_unsized || undefined->is_handle))
         return;
     if (has_result)
         r->in.result = spv_new_value(r, spv_type_of(r, spv_word(r, 1)));

@@ -1,9 +1,10 @@
 /* Rare forms that valid modules may take. */
 #include "tests/reader/modules.h"
 
-TEST(an_undefined_runtime_array_may_be_declared)
+TEST(an_undefined_runtime_array_or_sampler_may_be_declared)
 {
-    test_module module = module_of((module_parts){.code = "%unused = OpUndef %items"});
+    test_module module = module_of((module_parts){.declarations = "%sampler = OpTypeSampler",
+                                                  .code = "%a = OpUndef %items\n%b = OpUndef %sampler"});
     ck_assert_int_eq(read_module(module, (lw_kernel_params){0}, NULL).status, LW_OK);
 }
 
