@@ -3,34 +3,34 @@
 
 enum { LARGEST_MULTIPLIED_POWER = 32 };
 
-/* 2^(whole + shift + fraction), for a fraction in [0, 1]. An exponent field of zero makes it zero, and one
- * of all ones makes it infinite, so the caller need only keep `whole + shift` within [-127, 128]. */
-static lw_value raise_two(lw_builder *b, lw_value whole, int shift, lw_value fraction)
+/* 2^(whole + fraction), for a fraction in [0, 1]. An exponent field of zero makes it zero, and one
+ * of all ones makes it infinite, so the caller need only keep `whole` within [-127, 128]. */
+static lw_value raise_two(lw_builder *b, lw_value whole, lw_value fraction)
 {
-    lw_value field = lw_bits_of(b, lw_plus(b, whole, LW_ROUNDER + LW_F32_BIAS + shift));
+    lw_value field = lw_bits_of(b, lw_plus(b, whole, LW_ROUNDER + LW_F32_BIAS));
     lw_value scale = lw_float_of(b, lw_binary_imm(b, LW_OP_shl, field, LW_F32_FRACTION_BITS));
     return lw_fmul(
         b, scale,
         LW_POLYNOMIAL(b, fraction, 1, 0.69315296F, 0.24014726F, 0.055854887F, 0.00894824F, 0.0018966446F));
 }
 
-/* e^x * 2^shift, for an x that keeps raise_two in range. */
-static lw_value raise_e(lw_builder *b, lw_value x, int shift)
+/* e^x, for an x that keeps raise_two in range. */
+static lw_value raise_e(lw_builder *b, lw_value x)
 {
     lw_value whole = lw_ffloor(b, lw_times(b, x, M_LOG2E));
-    return raise_two(b, whole, shift, lw_fma(b, x, lw_f32(b, M_LOG2E), lw_fneg(b, whole)));
+    return raise_two(b, whole, lw_fma(b, x, lw_f32(b, M_LOG2E), lw_fneg(b, whole)));
 }
 
 lw_value lw_exp2(lw_builder *b, lw_value x)
 {
     x = lw_confine(b, x, -127, 128);
     lw_value whole = lw_ffloor(b, x);
-    return raise_two(b, whole, 0, lw_fsub(b, x, whole));
+    return raise_two(b, whole, lw_fsub(b, x, whole));
 }
 
 lw_value lw_exp(lw_builder *b, lw_value x)
 {
-    return raise_e(b, lw_confine(b, x, -88, 89), 0);
+    return raise_e(b, lw_confine(b, x, -88, 89));
 }
 
 typedef enum log_base { BASE_TWO, BASE_E } log_base;
@@ -103,11 +103,11 @@ lw_value lw_pow(lw_builder *b, lw_value x, lw_value y)
     return lw_select(b, lw_feq(b, y, lw_f32(b, 0)), lw_f32(b, 1), power);
 }
 
-/* (e^size + sign * e^-size) / 2. Halving inside the exponent keeps it finite as long as it should be. */
+/* (e^size + sign * e^-size) / 2. It overflows with e^size, a little early, as Vulkan's formula does. */
 static lw_value hyperbola(lw_builder *b, lw_value size, double sign)
 {
-    lw_value half = raise_e(b, lw_fmin(b, lw_f32(b, 90), size), -1);
-    return lw_fadd(b, half, lw_fdiv(b, lw_f32(b, sign / 4), half));
+    lw_value power = raise_e(b, lw_fmin(b, lw_f32(b, 89), size));
+    return lw_fma(b, power, lw_f32(b, 0.5), lw_fdiv(b, lw_f32(b, sign / 2), power));
 }
 
 /* An odd function: `near` while |x| is below the limit, and beyond it `far`, which was computed from |x|. */

@@ -168,6 +168,11 @@ static double check_results(const sweep *row, int cpu_level)
         /* C makes 1^NaN one, which Vulkan does not ask for. */
         if (row->binary == power_of_size && isnan(ys[k]))
             expected = NAN;
+        /* Vulkan derives these from exp, so they overflow with it. Right at that point either result will do.
+         */
+        if ((row->unary == sinh || row->unary == cosh) &&
+            fabs(expected) > 0x1p127 * (isinf(results[k]) ? 0.9999 : 1.0001))
+            expected = copysign(INFINITY, expected);
         double error = error_of(row, results[k], expected);
         if (error > 0 && row->growth > 0 && isfinite(error))
             error -= row->growth * fmax(0, fmin(104, fabs(log(fabs(expected)))));
