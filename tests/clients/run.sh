@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs llama.cpp, ffmpeg and wgpu, and checks their results on the driver.
 #   usage: run.sh [llama] [wgpu] [ffmpeg]
-# LANEWISE_CLIENTS names the folder for the programs and models (default: build/clients; about 3 GB).
+# LANEWISE_CLIENTS names the folder for the programs and models (default: build/clients).
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 export LANEWISE_BUILD=${LANEWISE_BUILD:-$here/../../build}
