@@ -248,6 +248,9 @@ static expression *any_operation(generator *g, type t, uint32_t depth)
         f = operations[op].form;
     } while (!(operations[op].accepts >> t.scalar & 1) || f == FORM_TESTS ||
              (t.count > 1 && (f == FORM_SCALARS || f == FORM_FOLDS)) || (t.count == 1 && f == FORM_VECTORS));
+    /* The SPIR-V optimizer of Debian 12 rewrites -(a / b) as -a / b even where they are unsigned. */
+    if (op == OP_NEGATE && g->p->optimized && !is_signed(t.scalar) && !is_float(t.scalar))
+        op = OP_INVERT;
     if (f == FORM_FOLDS)
         t.count = 2 + below(g, 3);
 

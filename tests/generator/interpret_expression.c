@@ -26,11 +26,23 @@ static uint32_t builtin_value(const machine *m, builtin which, uint32_t axis)
     // clang-format on
 }
 
+/* Whether the GLSL compiler folds it, which it does with C's remainder. */
+static bool is_constant(const expression *e)
+{
+    for (uint32_t i = 0; i < MAX_OPERANDS && e->operands[i]; i++)
+        if (!is_constant(e->operands[i]))
+            return false;
+    if (e->kind == EXPRESSION_LOAD)
+        return e->memory->space == SPACE_TABLE;
+    return e->kind == EXPRESSION_CONSTANT || e->operands[0];
+}
+
 static value operate(machine *m, expression *e, const value *operands)
 {
     const operation_info *info = &operations[e->operation];
     type t = e->operands[info->operands - 1]->type;
-    bool promised = !m->program->portable && !m->program->optimized;
+    bool promised =
+        !m->program->portable && !m->program->optimized && !(e->operation == OP_MODULO && is_constant(e));
     value v = {0};
     for (uint32_t c = 0; c < t.count; c++) {
         number in[MAX_OPERANDS] = {0};
