@@ -29,18 +29,21 @@ void lw_meet_classes(unsigned width, uint8_t *leader, const uint8_t *other)
     lw_split_classes(width, leader, keys);
 }
 
+/* Deltas wrap, so only their distances from one lane put them in an order. */
 lw_ends lw_find_ends(unsigned width, lw_type type, const lw_shape *shape, unsigned leader)
 {
     lw_ends found = {leader, leader, 0};
+    int64_t least = 0, most = 0;
     for (unsigned lane = leader; lane < width; lane++) {
         if (shape->leader[lane] != leader)
             continue;
-        if (lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[found.low]) < 0)
-            found.low = lane;
-        if (lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[found.high]) > 0)
-            found.high = lane;
+        int64_t distance = lw_signed(type, (uint64_t)shape->delta[lane] - (uint64_t)shape->delta[leader]);
+        found.low = distance < least ? lane : found.low;
+        found.high = distance > most ? lane : found.high;
+        least = LW_MIN(least, distance);
+        most = LW_MAX(most, distance);
     }
-    found.spread = ((uint64_t)shape->delta[found.high] - (uint64_t)shape->delta[found.low]) & lw_ones(type);
+    found.spread = (uint64_t)most - (uint64_t)least;
     return found;
 }
 

@@ -41,3 +41,18 @@ TEST(shapes_hold_in_every_lane)
     }
     ck_assert_uint_gt(structured, 3000);
 }
+
+TEST(a_class_lies_between_its_ends_however_its_lanes_wrap)
+{
+    enum { WIDTH = 16 };
+    for (uint64_t round = 0, random = 1; round < 2000; round++) {
+        uint32_t step = (uint32_t)edgy_random(&random) + (uint32_t)round * 0x9e3779b1U;
+        lw_shape shape = {0};
+        for (unsigned lane = 0; lane < WIDTH; lane++)
+            shape.delta[lane] = (int32_t)(lane * step);
+        lw_ends ends = lw_find_ends(WIDTH, LW_I32, &shape, 0);
+        ck_assert_uint_eq((uint32_t)((ends.high - ends.low) * step), ends.spread);
+        for (unsigned lane = 0; lane < WIDTH; lane++)
+            ck_assert_uint_le((uint32_t)((lane - ends.low) * step), ends.spread);
+    }
+}

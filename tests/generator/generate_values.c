@@ -66,7 +66,8 @@ static uint32_t index_constant(generator *g, operation op)
     case OP_SHIFT_RIGHT:
         return PICK(g, 1, 1, 2, 2, 3, 4, 5, 6, 30, 31);
     case OP_MULTIPLY:
-        return PICK(g, 2, 2, 3, 4, 4, 5, 8, 16, 17, g->p->size[0], UINT32_MAX, 0x40000001, 0x80000000);
+        return PICK(g, 2, 2, 3, 4, 4, 5, 8, 16, 17, g->p->size[0], UINT32_MAX, 0x40000001, 0x80000000,
+                    0x9e3779b1);
     case OP_DIVIDE:
     case OP_MODULO:
         return PICK(g, power, power, power, 3, 5, 6, 18, 24, g->p->size[0], g->invocations);
@@ -189,6 +190,11 @@ static expression *guard_on_lanes(generator *g)
     expression *bound =
         chance(g, 50) ? word(p, PICK(g, limit, limit, limit / 4, 0, 1, 8, 16, 32)) : any_uniform(g, 1);
     expression *index = any_index(g, below(g, 3));
+    /* As in a hash, whose lanes lie all around the integers. */
+    if (chance(g, 8)) {
+        index = binary(p, OP_MULTIPLY, index, word(p, (uint32_t)random_bits(g)));
+        bound = word(p, (uint32_t)random_bits(g));
+    }
     if (chance(g, 20))
         return compare(g, convert(p, ONE(I32), index), convert(p, ONE(I32), bound));
     return compare(g, index, bound);
