@@ -47,6 +47,7 @@ static lw_func *tune(lw_plan *plan, lw_func *fn, lw_mark start)
     lw_func *spread = run(plan, fn, lw_spread_gangs, "spread");
     plan->side_by_side = spread != fn;
     fn = lw_compact(lw_run_pass(request, spread, lw_hoist), start);
+    fn = run(plan, fn, lw_tally_privately, "tally");
     fn = run(plan, fn, lw_resume_uniformly, "resume");
     fn = lw_compact(run(plan, fn, lw_batch_trips, "batch"), start);
     fn = lw_compact(run(plan, fn, lw_version_interior, "interior"), start);

@@ -12,7 +12,8 @@ typedef struct survey {
     bool texels; /* it has accesses whose range depends on a coordinate, as those to images do */
 
     unsigned size;
-    unsigned carried; /* the most varying values that a loop without barriers carries or reads */
+    unsigned quotients; /* of a varying value and a uniform one */
+    unsigned carried;   /* the most varying values that a loop without barriers carries or reads */
 } survey;
 
 static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, uint32_t *counted)
@@ -63,6 +64,8 @@ static survey take_survey(const lw_func *fn, const bool *polling)
         else if (in->type != LW_VOID)
             s.size += !lw_is_uniform(&shapes, in) && in->type != LW_I64;
         s.rows_share |= strides_by_x(in);
+        s.quotients += (in->op == LW_OP_udiv || in->op == LW_OP_sdiv) && !lw_is_const(in->args[1]) &&
+                       lw_is_uniform(&shapes, in->args[1]) && !lw_is_uniform(&shapes, in);
         if (in->op != LW_OP_loop)
             continue;
         s.polls |= polling[in->id];
@@ -91,6 +94,9 @@ static uint64_t estimate(const lw_region *region)
  * while the spills stay in the first-level cache, but each vector adds to the compile time. */
 static unsigned choose_vectors(const survey *s, unsigned lanes)
 {
+    /* A flat index is being taken apart into a tensor's, whose innermost axis may well be short. */
+    if (s->quotients > 1)
+        return LW_MAX(16 / lanes, 1);
     unsigned scale = lanes < 16 ? 3 : 1;
     if (s->size <= 150 * scale && s->carried <= 7 * scale)
         return 4;

@@ -42,6 +42,7 @@ lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn);
 lw_func *lw_spread_gangs(const lw_plan *plan, lw_func *fn);
 lw_func *lw_serve_buffers_in_turn(const lw_plan *plan, lw_func *fn);
 lw_func *lw_resume_uniformly(const lw_plan *plan, lw_func *fn);
+lw_func *lw_tally_privately(const lw_plan *plan, lw_func *fn);
 lw_func *lw_batch_trips(const lw_plan *plan, lw_func *fn);
 lw_func *lw_version_interior(const lw_plan *plan, lw_func *fn);
 

@@ -4,8 +4,6 @@
 
 #include "frontend/abi.h"
 
-enum { ARGUMENT_X, ARGUMENT_X_END, ARGUMENT_Y, ARGUMENT_Z };
-
 lw_counted_loop lw_begin_counting(lw_builder *b, lw_value first, lw_value end, uint32_t step)
 {
     if (lw_equals(first, 0) && lw_is_const(end) && end->imm <= step)
@@ -92,13 +90,7 @@ static void visit_private(lw_scheduler *s, const lw_instr *in)
         NULL};
     for (unsigned i = 0; i < lw_components(in); i++) {
         at.offset = scaled(b, offset, width, scaled(b, lane, size, lw_i64(b, (uint64_t)i * size * width)));
-        if (in->op == LW_OP_load)
-            lw_load(b, in->access, at, lw_component_type(in), 1, &s->rw.map[in->results[i]->id]);
-        else if (in->op == LW_OP_store)
-            lw_store(b, in->access, at, &args[LW_ARG_VALUE + i], 1);
-        else
-            s->rw.map[in->id] = lw_atomic(b, in->access, at, (lw_combine)in->imm, args[LW_ARG_VALUE],
-                                          in->imm == LW_COMBINE_CMPXCHG ? args[LW_ARG_VALUE + 1] : NULL);
+        lw_copy_component(&s->rw, in, args, i, at);
     }
 }
 
@@ -141,10 +133,10 @@ static void run_along_x(lw_scheduler *s)
     lw_builder *b = &s->rw.b;
     const uint32_t *size = b->fn->group_size;
     unsigned width = s->plan->width;
-    lw_value first = lw_input(b, LW_OP_argument, ARGUMENT_X), zero = lw_i32(b, 0),
+    lw_value first = lw_input(b, LW_OP_argument, LW_ARGUMENT_X), zero = lw_i32(b, 0),
              lane = lw_input(b, LW_OP_lane, 0);
-    lw_value length =
-        lw_binary_imm(b, LW_OP_imul, lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first), size[0]);
+    lw_value length = lw_binary_imm(
+        b, LW_OP_imul, lw_isub(b, lw_input(b, LW_OP_argument, LW_ARGUMENT_X_END), first), size[0]);
     lw_value ends[2] = {lw_i32(b, size[1] * size[2]), length};
     lw_counted_loop loops[2];
     for (unsigned i = 0; i < 2; i++) {
@@ -168,7 +160,7 @@ static void run_by_groups(lw_scheduler *s)
     lw_builder *b = &s->rw.b;
     lw_value first = s->group[0], zero = lw_i32(b, 0);
     lw_value count =
-        s->plan->one_group ? lw_i32(b, 1) : lw_isub(b, lw_input(b, LW_OP_argument, ARGUMENT_X_END), first);
+        s->plan->one_group ? lw_i32(b, 1) : lw_isub(b, lw_input(b, LW_OP_argument, LW_ARGUMENT_X_END), first);
     lw_counted_loop groups = lw_begin_counting(b, zero, count, 1);
     s->group[0] = lw_iadd(b, first, groups.counter);
     if (s->plan->schedule == LW_SCHEDULE_FUSED && s->plan->gang_count > 1) {
@@ -187,12 +179,12 @@ lw_func *lw_schedule_gangs(const lw_plan *plan, const lw_func *fn)
     lw_scheduler s = {.rw = lw_begin_rewrite(fn, visit, &s), .plan = plan};
     lw_builder *b = &s.rw.b;
     b->fn->gang_width = plan->width;
-    s.group[0] = lw_input(b, LW_OP_argument, ARGUMENT_X);
-    s.group[1] = lw_input(b, LW_OP_argument, ARGUMENT_Y);
-    s.group[2] = lw_input(b, LW_OP_argument, ARGUMENT_Z);
+    s.group[0] = lw_input(b, LW_OP_argument, LW_ARGUMENT_X);
+    s.group[1] = lw_input(b, LW_OP_argument, LW_ARGUMENT_Y);
+    s.group[2] = lw_input(b, LW_OP_argument, LW_ARGUMENT_Z);
     if (plan->schedule == LW_SCHEDULE_FIBERS) {
         /* The minimum changes nothing, but tells the ranges. */
-        lw_enter_gang(&s, lw_binary_imm(b, LW_OP_umin, lw_input(b, LW_OP_argument, ARGUMENT_X_END),
+        lw_enter_gang(&s, lw_binary_imm(b, LW_OP_umin, lw_input(b, LW_OP_argument, LW_ARGUMENT_X_END),
                                         plan->gang_count - 1));
         run_invocations(&s);
     } else if (plan->along_x) {

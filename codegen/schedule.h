@@ -4,6 +4,9 @@
 
 #include "codegen/plan.h"
 
+/* Of the `argument` instruction. */
+enum { LW_ARGUMENT_X, LW_ARGUMENT_X_END, LW_ARGUMENT_Y, LW_ARGUMENT_Z };
+
 /* Where the gang that is being built stands. */
 typedef struct lw_scheduler {
     lw_rewriter rw; /* its `user` is the scheduler */

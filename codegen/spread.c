@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* In vector instructions, of which LLVM compiles about fifty in a millisecond. */
-enum { LARGEST_LOOP = 1100, LARGEST_ATTEMPT = 12000, LARGEST_GROWTH = 1300 };
+enum { LARGEST_LOOP = 1100, LARGEST_ATTEMPT = 24000, LARGEST_GROWTH = 1300 };
 
 enum { MOST_CHECKED = 2 };
 
@@ -63,7 +63,8 @@ static lw_func *slots_to_variables(const lw_plan *plan, const lw_func *fn, const
 static unsigned weigh_access(const lw_plan *plan, const lw_shapes *shapes, const lw_instr *in)
 {
     const lw_shape *shape = shapes->values[in->args[LW_ARG_OFFSET]->id];
-    bool scattered = shape && llabs(shape->delta[1] - shape->delta[0]) > 64;
+    bool scattered =
+        in->region->owner->op != LW_OP_if && shape && llabs(shape->delta[1] - shape->delta[0]) > 64;
     return lw_components(in) * (shapes->ranges.in_bounds[in->id] ? 1 : 6) +
            (scattered ? 2 * plan->vector_lanes : 0);
 }

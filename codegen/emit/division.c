@@ -22,10 +22,11 @@ static lw_ref divide_by_uniform(lw_emitter *e, const lw_instr *divisor, bool is_
     lw_ref wide = lw_cast(e, LLVMZExt, size, e->i64),
            power = lw_op2(e, LLVMShl, lw_int64(e, 1), lw_cast(e, LLVMZExt, bits, e->i64));
     lw_ref factor = lw_op2(e, LLVMUDiv, lw_op2_imm(e, LLVMShl, lw_op2(e, LLVMSub, power, wide), 32), wide);
-    factor = lw_splat(e, lw_op2(e, LLVMAdd, lw_cast(e, LLVMTrunc, factor, e->i32), one), e->lanes);
+    unsigned lanes = lw_lanes_of(x);
+    factor = lw_splat(e, lw_op2(e, LLVMAdd, lw_cast(e, LLVMTrunc, factor, e->i32), one), lanes);
     lw_ref first = LW_INTRINSIC(e, "llvm.umin", bits, one),
-           second = lw_splat(e, lw_op2(e, LLVMSub, bits, first), e->lanes);
-    first = lw_splat(e, first, e->lanes);
+           second = lw_splat(e, lw_op2(e, LLVMSub, bits, first), lanes);
+    first = lw_splat(e, first, lanes);
     lw_enter(e, here);
 
     lw_ref magnitude = is_signed ? LW_INTRINSIC(e, "llvm.abs", x, no) : x,
@@ -35,7 +36,7 @@ static lw_ref divide_by_uniform(lw_emitter *e, const lw_instr *divisor, bool is_
     quotient = lw_op2(e, LLVMLShr, quotient, second);
     if (!is_signed)
         return quotient;
-    lw_ref sign = lw_op2_imm(e, LLVMAShr, lw_op2(e, LLVMXor, x, lw_splat(e, y, e->lanes)), 31);
+    lw_ref sign = lw_op2_imm(e, LLVMAShr, lw_op2(e, LLVMXor, x, lw_splat(e, y, lanes)), 31);
     return lw_op2(e, LLVMSub, lw_op2(e, LLVMXor, quotient, sign), sign);
 }
 
@@ -57,7 +58,7 @@ lw_ref lw_emit_division(lw_emitter *e, const lw_instr *in, lw_ref x, lw_ref y)
     lw_ref quotient, ones = lw_int_like(y, UINT64_MAX);
     if (lw_is_const(divisor) && !lw_equals(divisor, 0) && !lw_equals(divisor, UINT64_MAX)) {
         quotient = lw_op2(e, is_signed ? LLVMSDiv : LLVMUDiv, x, y);
-    } else if (lw_lanes_of(x) && in->type == LW_I32 && lw_is_uniform(&e->shapes, divisor)) {
+    } else if (in->type == LW_I32 && lw_is_uniform(&e->shapes, divisor) && !lw_is_uniform(&e->shapes, in)) {
         quotient = divide_by_uniform(e, divisor, is_signed, x);
         quotient = lw_op2(e, LLVMOr, quotient,
                           lw_cast(e, LLVMSExt, lw_icmp(e, LLVMIntEQ, y, lw_int_like(y, 0)), e->i32));

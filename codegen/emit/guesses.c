@@ -30,10 +30,12 @@ static lw_ref has_no_bits(lw_emitter *e, lw_ref x, uint64_t bits)
 }
 
 /* Whether the class stays between two multiples of the divisor. */
-static lw_ref within_period(lw_emitter *e, lw_ref low, lw_ref divisor, uint64_t spread)
+static lw_ref within_period(lw_emitter *e, const lw_instr *in, lw_ref low, lw_ref divisor, uint64_t spread)
 {
-    lw_ref rest = lw_op2(e, LLVMURem, low, LW_INTRINSIC(e, "llvm.umax", divisor, lw_int_like(low, 1)));
-    return lw_icmp(e, LLVMIntULT, lw_op2_imm(e, LLVMAdd, rest, spread), divisor);
+    lw_instr remainder = *in;
+    remainder.op = in->op == LW_OP_sdiv || in->op == LW_OP_srem ? LW_OP_srem : LW_OP_urem;
+    return lw_icmp(e, LLVMIntULT,
+                   lw_op2_imm(e, LLVMAdd, lw_emit_division(e, &remainder, low, divisor), spread), divisor);
 }
 
 static lw_ref test_class(lw_emitter *e, const lw_instr *in, const lw_instr *x, const lw_instr *other,
@@ -65,7 +67,7 @@ static lw_ref test_class(lw_emitter *e, const lw_instr *in, const lw_instr *x, c
     case LW_OP_urem:
     case LW_OP_srem:
         natural = is_signed ? lw_both(e, natural, lw_icmp(e, LLVMIntSGT, y, lw_int_like(y, 0))) : natural;
-        return lw_both(e, natural, within_period(e, low, y, at.spread));
+        return lw_both(e, natural, within_period(e, in, low, y, at.spread));
     case LW_OP_ushr:
     case LW_OP_sshr: {
         lw_ref changing = lw_op2(e, LLVMXor, low, high);

@@ -236,6 +236,25 @@ lw_ref lw_guessed_part(lw_emitter *e, const lw_instr *value, unsigned part)
     return from_leaders(e, value, e->guesses.values[value->id], part, lw_guessed_lane);
 }
 
+/* Each access that finds the guess wrong would divide again. */
+static void divide_unless_guessed(lw_emitter *e, const lw_instr *in)
+{
+    lw_ref holds = lw_guess_holds(e, in), *guessed = lw_new_vectors(e), *divided = lw_new_vectors(e);
+    for (unsigned p = 0; p < e->parts; p++)
+        guessed[p] = lw_guessed_part(e, in, p);
+    lw_block right = lw_current_block(e), wrong = lw_new_block(e);
+    lw_expect(e, holds, wrong);
+    lw_block joined = lw_current_block(e);
+    uint32_t cold = lw_begin_cold(e, wrong);
+    for (unsigned p = 0; p < e->parts; p++)
+        divided[p] = make_part(e, in, p);
+    lw_end_cold(e, cold);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, joined);
+    for (unsigned p = 0; p < e->parts; p++)
+        lw_define_part(e, in, p, lw_phi(e, guessed[p], right, divided[p], wrong));
+}
+
 /* Making forms late recurses through the operands, so a long chain gets its forms at once. */
 enum { LONGEST_CHAIN = 200 };
 
@@ -247,7 +266,10 @@ void lw_define_pure(lw_emitter *e, const lw_instr *in)
     for (unsigned i = 0; i < in->arg_count; i++)
         forms->chain = LW_MAX(forms->chain, e->forms[in->args[i]->id].chain + 1);
     bool long_chain = forms->chain > LONGEST_CHAIN;
-    if (lw_is_uniform_shape(shape))
+    if (!shape && lw_has(in, LW_COSTLY) && lw_is_int(in->type) && e->guesses.values[in->id] &&
+        e->guesses.guessed[in->id] && !lw_is_const(in->args[1]))
+        divide_unless_guessed(e, in);
+    else if (lw_is_uniform_shape(shape))
         lw_lane(e, in, 0);
     else if (long_chain || !(shape || (e->guesses.values[in->id] && lw_is_int(in->type))))
         lw_parts(e, in);

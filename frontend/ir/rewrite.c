@@ -133,6 +133,18 @@ void lw_copy_with(lw_rewriter *rw, const lw_instr *in, lw_value *args)
         rw->map[in->id] = lw_build(&rw->b, &like);
 }
 
+void lw_copy_component(lw_rewriter *rw, const lw_instr *in, const lw_value *args, unsigned component,
+                       lw_pointer at)
+{
+    if (in->op == LW_OP_load)
+        lw_load(&rw->b, in->access, at, lw_component_type(in), 1, &rw->map[in->results[component]->id]);
+    else if (in->op == LW_OP_store)
+        lw_store(&rw->b, in->access, at, &args[LW_ARG_VALUE + component], 1);
+    else
+        rw->map[in->id] = lw_atomic(&rw->b, in->access, at, (lw_combine)in->imm, args[LW_ARG_VALUE],
+                                    in->imm == LW_COMBINE_CMPXCHG ? args[LW_ARG_VALUE + 1] : NULL);
+}
+
 void lw_copy_instr(lw_rewriter *rw, const lw_instr *in)
 {
     lw_copy_with(rw, in, lw_mapped_args(rw, in));

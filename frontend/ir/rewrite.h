@@ -36,6 +36,9 @@ void lw_map_all(lw_rewriter *rw, const lw_value *old, const lw_value *values, un
 void lw_copy_instr(lw_rewriter *rw, const lw_instr *in);
 /* The same with operands that are new values already. */
 void lw_copy_with(lw_rewriter *rw, const lw_instr *in, lw_value *args);
+/* One component of a memory instruction, as an access of its own at another place. */
+void lw_copy_component(lw_rewriter *rw, const lw_instr *in, const lw_value *args, unsigned component,
+                       lw_pointer at);
 /* Closes the construct that `old` is mapped to, and maps the results. */
 void lw_end_copy(lw_rewriter *rw, const lw_instr *old);
 

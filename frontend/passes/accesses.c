@@ -202,7 +202,7 @@ static lw_pointer group_pointer(lw_rewriter *rw, const group *g)
 {
     lw_builder *b = &rw->b;
     lw_pointer at = lw_mapped_pointer(rw, g->leader);
-    if (!g->wraps) {
+    if (!g->in_elements || g->place.offset.terms[0].index->type != LW_I32 || g->start == g->place.start) {
         at.offset = lw_binary_imm(b, LW_OP_iadd, at.offset, (uint64_t)(g->start - g->place.start));
         return at;
     }

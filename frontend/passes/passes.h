@@ -7,7 +7,7 @@
 typedef lw_func *lw_pass_fn(lw_func *fn);
 
 lw_pass_fn lw_shorten_exits, lw_promote, lw_simplify_branches, lw_remove_dead, lw_form_selects, lw_unroll,
-    lw_form_tables, lw_use_ranges, lw_reuse_loads, lw_move_invariant_loads, lw_hoist;
+    lw_form_tables, lw_split_planes, lw_use_ranges, lw_reuse_loads, lw_move_invariant_loads, lw_hoist;
 
 /* lw_reuse_loads, which also makes one access of neighbouring ones that are `worthwhile`, by id. */
 lw_func *lw_merge_accesses(lw_func *fn, const bool *worthwhile);

@@ -16,6 +16,8 @@ static const struct {
     {"unroll", lw_unroll},
     {"tables", lw_form_tables},
     {"choices", NULL},
+    {"planes", lw_split_planes},
+    {"tally", NULL},
     {"ranges", lw_use_ranges},
     {"loads", lw_reuse_loads},
     {"invariants", lw_move_invariant_loads},
@@ -137,6 +139,7 @@ lw_func *lw_optimize(const lw_request *request, lw_func *fn)
             break;
         fn = lw_compact(lw_tidy(request, fn), start);
     }
+    fn = lw_run_pass(request, fn, lw_split_planes);
     fn = lw_run_pass(request, fn, lw_reuse_loads);
     fn = lw_run_pass(request, fn, lw_move_invariant_loads);
     return lw_compact(lw_run_pass(request, fn, lw_remove_dead), start);
