@@ -16,3 +16,9 @@ endforeach()
 target_sources(module_fuzzer PRIVATE mutate_module.c)
 target_sources(kernel_fuzzer PRIVATE mutate_module.c)
 target_link_options(script_fuzzer PRIVATE LINKER:--wrap=cli_shader_compile)
+
+# Tracing comparisons would take a quarter of the time, and mutate_module.c makes no use of it.
+if(LANEWISE_SANITIZE MATCHES fuzzer)
+  target_compile_options(lw_frontend PRIVATE -fno-sanitize-coverage=trace-cmp)
+  target_compile_options(lw_codegen PRIVATE -fno-sanitize-coverage=trace-cmp)
+endif()

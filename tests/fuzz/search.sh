@@ -10,6 +10,8 @@ names=${3:-npy cache recording script module kernel}
 shift $(($# < 3 ? $# : 3))
 corpus=$folder/corpus
 export LANEWISE_CACHE=off
+# LLVM allocates so often that recording each stack is costly. Replaying an input shows them.
+export ASAN_OPTIONS=malloc_context_size=0
 
 if [[ ! -d $corpus ]]; then
     seeds=$folder/seeds
@@ -26,5 +28,5 @@ fi
 for name in $names; do
     echo "== $name"
     "$folder/${name}_fuzzer" "$corpus/$name" -runs="$runs" -seed=1 -timeout=60 -max_len=8192 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix="$folder/$name-" "$@"
+        -entropic_scale_per_exec_time=1 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$folder/$name-" "$@"
 done
