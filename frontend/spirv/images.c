@@ -10,8 +10,8 @@ struct spv_texel {
 
 static lw_handle handle_of(spv_reader *r, const spv_pointer *descriptor)
 {
-    if (descriptor->root != SPV_ROOT_DESCRIPTOR)
-        spv_invalid(r, "an image or a sampler must come straight from its descriptor");
+    if (descriptor->root != SPV_ROOT_DESCRIPTOR || descriptor->in_struct)
+        spv_unsupported(r, "the image of an atomic must come straight from its descriptor");
     return (lw_handle){.descriptor = spv_descriptor(r, descriptor),
                        .binding = (int32_t)descriptor->number + 1,
                        .non_uniform = descriptor->non_uniform};
@@ -47,11 +47,11 @@ static lw_image_op describe(spv_reader *r, const spv_pointer *descriptor, const 
     };
 }
 
-static lw_image_op image_operand(spv_reader *r, uint32_t index, bool writes)
+static void with_image(spv_reader *r, uint32_t index, spv_image_fn *translate)
 {
     const spv_value *image = spv_operand(r, index);
     image_type(r, image->type);
-    return describe(r, image->pointer, image->type, writes);
+    spv_with_descriptors(r, image, translate);
 }
 
 static lw_value as_32_bits(spv_reader *r, const spv_value *value, unsigned i)
@@ -88,8 +88,11 @@ static void optional_operands(spv_reader *r, uint32_t index, lw_image_op *op)
         for (uint32_t i = 0; i < LW_COUNT(op->offsets); i++)
             spread(r, spv_extract(r, offsets, i), op->offsets[i], LW_COUNT(op->offsets[i]));
     }
-    /* Every image that can be bound has one sample. */
-    index += (mask & SpvImageOperandsSampleMask) != 0;
+    /* Every image that can be bound has one sample, so any other lies outside it. */
+    if (mask & SpvImageOperandsSampleMask) {
+        lw_value is_first = lw_binary_imm(r->b, LW_OP_ieq, spv_integer(r, index++), 0);
+        op->coords[0] = lw_select(r->b, is_first, op->coords[0], lw_i32(r->b, INT32_MAX));
+    }
     if (mask & SpvImageOperandsMinLodMask)
         spread(r, spv_operand(r, index), &op->min_lod, 1);
     if (mask & (SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask |
@@ -107,9 +110,9 @@ static void give(spv_reader *r, const lw_value *values, unsigned count)
                                                 : lw_resize(r->b, type->scalar, values[i], type->is_signed);
 }
 
-static void read_texel(spv_reader *r)
+static void read_texel(spv_reader *r, const spv_value *image)
 {
-    lw_image_op op = image_operand(r, 3, false);
+    lw_image_op op = describe(r, image->pointer, image->type, false);
     spread(r, spv_operand(r, 4), op.coords, LW_COUNT(op.coords));
     optional_operands(r, 5, &op);
     lw_value texel[4];
@@ -117,9 +120,9 @@ static void read_texel(spv_reader *r)
     give(r, texel, LW_COUNT(texel));
 }
 
-static void write_texel(spv_reader *r)
+static void write_texel(spv_reader *r, const spv_value *image)
 {
-    lw_image_op op = image_operand(r, 1, true);
+    lw_image_op op = describe(r, image->pointer, image->type, true);
     spread(r, spv_operand(r, 2), op.coords, LW_COUNT(op.coords));
     optional_operands(r, 4, &op);
     const spv_value *value = spv_number(r, 3);
@@ -130,15 +133,18 @@ static void write_texel(spv_reader *r)
     lw_image_write(r->b, &op, texel, count);
 }
 
-static void sample(spv_reader *r, bool compares, bool projective)
+static void sample(spv_reader *r, const spv_value *image)
 {
-    bool gathers = r->in.op == SpvOpImageGather || r->in.op == SpvOpImageDrefGather;
-    lw_image_op op = image_operand(r, 3, false);
-    const spv_value *image = spv_operand(r, 3);
+    uint32_t opcode = r->in.op;
+    bool gathers = opcode == SpvOpImageGather || opcode == SpvOpImageDrefGather;
+    bool compares = opcode == SpvOpImageSampleDrefExplicitLod ||
+                    opcode == SpvOpImageSampleProjDrefExplicitLod || opcode == SpvOpImageDrefGather;
+    lw_image_op op = describe(r, image->pointer, image->type, false);
     if (image->type->kind != SPV_SAMPLED_IMAGE)
         spv_invalid(r, "%%%u is not a sampled image", spv_word(r, 3));
     op.sampler = handle_of(r, image->sampler);
-    op.projective = projective;
+    op.projective =
+        opcode == SpvOpImageSampleProjExplicitLod || opcode == SpvOpImageSampleProjDrefExplicitLod;
     spread(r, spv_operand(r, 4), op.coords, LW_COUNT(op.coords));
     if (compares)
         spread(r, spv_operand(r, 5), &op.reference, 1);
@@ -150,9 +156,9 @@ static void sample(spv_reader *r, bool compares, bool projective)
     give(r, texel, compares && !gathers ? 1 : LW_COUNT(texel));
 }
 
-static void query(spv_reader *r)
+static void query(spv_reader *r, const spv_value *image)
 {
-    lw_image_op op = image_operand(r, 3, false);
+    lw_image_op op = describe(r, image->pointer, image->type, false);
     if (r->in.op == SpvOpImageQuerySizeLod)
         spread(r, spv_operand(r, 4), &op.lod, 1);
     lw_value answer[3];
@@ -193,8 +199,14 @@ static void combine_or_split(spv_reader *r, bool combines)
     if (result->type->kind != (combines ? SPV_SAMPLED_IMAGE : SPV_IMAGE) ||
         (combines && sampler->type->kind != SPV_SAMPLER))
         spv_invalid(r, "the types of the image and the sampler do not fit");
-    result->pointer = image->pointer;
-    result->sampler = sampler->pointer;
+    if (image->pointer && sampler->pointer) {
+        result->pointer = image->pointer;
+        result->sampler = sampler->pointer;
+        return;
+    }
+    result->parts[0] = spv_parts(r, image)[0];
+    if (combines)
+        result->parts[1] = spv_parts(r, sampler)[0];
 }
 
 bool spv_translate_image(spv_reader *r)
@@ -207,26 +219,24 @@ bool spv_translate_image(spv_reader *r)
         return true;
     case SpvOpImageRead:
     case SpvOpImageFetch:
-        read_texel(r);
+        with_image(r, 3, read_texel);
         return true;
     case SpvOpImageWrite:
-        write_texel(r);
+        with_image(r, 1, write_texel);
         return true;
     case SpvOpImageSampleExplicitLod:
     case SpvOpImageSampleProjExplicitLod:
     case SpvOpImageGather:
-        sample(r, false, op == SpvOpImageSampleProjExplicitLod);
-        return true;
     case SpvOpImageSampleDrefExplicitLod:
     case SpvOpImageSampleProjDrefExplicitLod:
     case SpvOpImageDrefGather:
-        sample(r, true, op == SpvOpImageSampleProjDrefExplicitLod);
+        with_image(r, 3, sample);
         return true;
     case SpvOpImageQuerySize:
     case SpvOpImageQuerySizeLod:
     case SpvOpImageQueryLevels:
     case SpvOpImageQuerySamples:
-        query(r);
+        with_image(r, 3, query);
         return true;
     case SpvOpImageTexelPointer:
         point_to_texel(r);

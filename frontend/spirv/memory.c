@@ -96,10 +96,10 @@ const spv_value *spv_load(spv_reader *r, const spv_pointer *from)
         return spv_load_built_in(r, from);
     spv_value *value = spv_new_value(r, from->type);
     bool is_table = from->root == SPV_ROOT_OBJECT && from->space == LW_SPACE_CONSTANT && !from->offset;
-    if (from->type->is_handle) {
-        if (from->root != SPV_ROOT_DESCRIPTOR && from->root != SPV_ROOT_DESCRIPTORS)
-            spv_invalid(r, "an image or a sampler must come straight from its descriptor");
+    if (spv_points_to_handles(from)) {
         value->pointer = value->sampler = spv_keep_pointer(r, *from);
+    } else if (spv_is_handle_array(from->type)) {
+        spv_invalid(r, "an array of images or samplers must come straight from its descriptors");
     } else if (!spv_is_large(from->type)) {
         walk(r, from, value->parts, load_run);
     } else if (is_table || from->root == SPV_ROOT_ZEROS) {
@@ -114,6 +114,8 @@ const spv_value *spv_load(spv_reader *r, const spv_pointer *from)
 void spv_store(spv_reader *r, const spv_pointer *to, const spv_value *value)
 {
     spv_expect_type(r, value->type, to->type);
+    if (to->type->is_handle && to->space != LW_SPACE_PRIVATE)
+        spv_invalid(r, "an image or a sampler can only be kept in Function or Private memory");
     if (spv_is_large(value->type))
         copy(r, to, value->pointer);
     else

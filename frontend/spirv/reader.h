@@ -119,7 +119,7 @@ typedef struct spv_pointer {
 typedef struct spv_value {
     const spv_type *type;
     lw_value *parts;
-    /* What a pointer points to, if that is known; an image's descriptor; or where a large value lies. */
+    /* What a pointer points to, or a handle's descriptor, if that is known; or where a large value lies. */
     const spv_pointer *pointer;
     const spv_pointer *sampler;
     const lw_value *factors[2]; /* of a product that may be fused into a sum */
@@ -274,6 +274,19 @@ static inline bool spv_is_large(const spv_type *type)
     return type->parts > SPV_MAX_PARTS;
 }
 
+/* Whether it names descriptors of images or samplers, rather than bytes. */
+static inline bool spv_points_to_handles(const spv_pointer *pointer)
+{
+    return (pointer->root == SPV_ROOT_DESCRIPTOR || pointer->root == SPV_ROOT_DESCRIPTORS) &&
+           !pointer->in_struct && pointer->type->is_handle;
+}
+
+/* It lives in descriptors alone, and has no scalars. */
+static inline bool spv_is_handle_array(const spv_type *type)
+{
+    return type->is_handle && type->kind == SPV_ARRAY;
+}
+
 static inline bool spv_is_address(const spv_type *type)
 {
     return type->kind == SPV_POINTER && type->storage == SpvStorageClassPhysicalStorageBuffer;
@@ -301,7 +314,7 @@ lw_value spv_condition(spv_reader *r, uint32_t index);
 uint64_t spv_constant(spv_reader *r, uint32_t index);
 spv_value *spv_new_value(spv_reader *r, const spv_type *type);
 const spv_value *spv_zero(spv_reader *r, const spv_type *type);
-/* The scalars of any value that is neither large nor a handle. */
+/* The scalars of any value that is neither large nor an array of handles. */
 const lw_value *spv_parts(spv_reader *r, const spv_value *value);
 /* The number of components of the current result, which must be a scalar, a vector or a matrix. */
 unsigned spv_width(spv_reader *r);
@@ -419,6 +432,12 @@ lw_value spv_dot(spv_reader *r, const lw_value *x, size_t x_step, const lw_value
 lw_value spv_lane(spv_reader *r);
 /* One of the built-in masks, as its four words. */
 void spv_lane_mask(spv_reader *r, uint32_t built_in, lw_value *out);
+
+/* handles.c */
+typedef void spv_image_fn(spv_reader *r, const spv_value *image);
+void spv_flatten_handle(spv_reader *r, const spv_value *handle, lw_value *parts);
+/* Has `translate` build the current instruction, given the image with its descriptors known. */
+void spv_with_descriptors(spv_reader *r, const spv_value *handle, spv_image_fn *translate);
 
 /* images.c */
 lw_pointer spv_resolve_texel(spv_reader *r, const spv_pointer *pointer);

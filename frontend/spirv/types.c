@@ -68,7 +68,7 @@ static void repeat(spv_reader *r, spv_type *type, spv_kind kind, const spv_type 
     type->kind = kind;
     type->element = element;
     type->count = count;
-    type->parts = times(element->parts, count);
+    type->parts = element->is_handle ? 0 : times(element->parts, count);
     type->packed_size = times(element->packed_size, count);
     type->packed_align = element->packed_align;
     type->is_handle = element->is_handle;
@@ -185,7 +185,7 @@ static void read_struct(spv_reader *r, spv_type *type)
     spv_spend(r, type->count);
     for (uint32_t i = 0; i < type->count; i++) {
         const spv_type *member = inner_type(r, type, 2 + i);
-        if (member->kind == SPV_VOID || member->kind == SPV_FOREIGN || member->is_handle)
+        if (member->kind == SPV_VOID || member->kind == SPV_FOREIGN || spv_is_handle_array(member))
             spv_unsupported(r, "a struct cannot hold the type %%%u", member->id);
         uint64_t offset = lw_round_up(type->packed_size, member->packed_align);
         members[i] =
@@ -220,7 +220,13 @@ static void read_pointer(spv_reader *r, spv_type *type)
 
 static void read_handle(spv_reader *r, spv_type *type)
 {
+    /* See spv_flatten_handle. */
+    static const lw_type parts[] = {LW_I64, LW_I64};
     type->is_handle = true;
+    type->parts = r->in.op == SpvOpTypeSampledImage ? 2 : 1;
+    type->part_types = parts;
+    type->packed_align = 8;
+    type->packed_size = 8 * type->parts;
     if (r->in.op == SpvOpTypeSampler) {
         type->kind = SPV_SAMPLER;
         return;

@@ -85,8 +85,8 @@ spv_value *spv_new_value(spv_reader *r, const spv_type *type)
 
 static void expect_plain(spv_reader *r, const spv_type *type)
 {
-    if (type->is_handle)
-        spv_unsupported(r, "an image or a sampler must come straight from its descriptor");
+    if (spv_is_handle_array(type))
+        spv_unsupported(r, "an array of images or samplers must come straight from its descriptors");
 }
 
 const spv_value *spv_zero(spv_reader *r, const spv_type *type)
@@ -111,7 +111,10 @@ const lw_value *spv_parts(spv_reader *r, const spv_value *value)
     if (spv_is_address(value->type) != (value->pointer->root == SPV_ROOT_ADDRESS))
         spv_invalid(r, "a pointer's type %%%u has the wrong storage class", value->type->id);
     lw_value *parts = LW_NEW(r->scratch, lw_value, value->type->parts);
-    spv_flatten_pointer(r, value->pointer, parts);
+    if (value->type->is_handle)
+        spv_flatten_handle(r, value, parts);
+    else
+        spv_flatten_pointer(r, value->pointer, parts);
     return parts;
 }
 
@@ -231,7 +234,8 @@ static bool translate_other(spv_reader *r)
 static void check_result(spv_reader *r, const spv_value *result)
 {
     const spv_type *type = result->type;
-    bool fits = result->pointer ? type->kind == SPV_POINTER || !result->parts : result->parts != NULL;
+    bool fits = result->pointer ? type->kind == SPV_POINTER || type->is_handle || !result->parts
+                                : result->parts != NULL;
     for (unsigned i = 0; fits && !result->pointer && i < type->parts; i++)
         fits = result->parts[i] && result->parts[i]->type == type->part_types[i];
     if (!fits)
@@ -251,7 +255,7 @@ void spv_translate(spv_reader *r)
     spv_spend(r, 1 + r->in.count / 4);
     /* These may be declared, but nothing can use them. */
     const spv_type *undefined = r->in.op == SpvOpUndef ? spv_type_of(r, spv_word(r, 1)) : NULL;
-    if (undefined && (undefined->is_unsized || undefined->is_handle))
+    if (undefined && (undefined->is_unsized || spv_is_handle_array(undefined)))
         return;
     if (has_result)
         r->in.result = spv_new_value(r, spv_type_of(r, spv_word(r, 1)));

@@ -21,7 +21,7 @@ static void expect_data(spv_reader *r, const spv_type *type)
 {
     if (!type || type->is_unsized || type->kind == SPV_VOID)
         spv_invalid(r, "a variable's size is not known");
-    if (type->is_handle || type->kind == SPV_FOREIGN)
+    if (spv_is_handle_array(type) || type->kind == SPV_FOREIGN)
         spv_unsupported(r, "a variable cannot hold the type %%%u", type->id);
 }
 

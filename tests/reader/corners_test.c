@@ -58,3 +58,21 @@ TEST(a_wide_index_never_wraps_back_into_range)
     run_module(module, (lw_kernel_params){0}, 1, data, sizeof data);
     ck_assert_mem_eq(data, test_zeros(64), sizeof data);
 }
+
+TEST(an_image_has_only_its_first_sample)
+{
+    lw_kernel *kernel = test_kernel(
+        test_context((lw_context_params){.no_cache = true}),
+        TEST_HEAD
+        "layout(binding = 1) uniform usampler2DMS image; layout(local_size_x = 2) in;\n"
+        "void main() { int i = int(gl_LocalInvocationIndex); data[i] = texelFetch(image, ivec2(0), i).x; }",
+        (lw_kernel_params){0});
+    uint32_t results[2] = {1, 1}, texel = 7;
+    lw_image image = {&texel, 4, lw_format_named("R32_UINT")->format, .levels[0] = {0, 4, 4, 1, 1, 1}};
+    lw_binding bindings[] = {{.data = results, .size = sizeof results}, {.binding = 1, .image = &image}};
+    lw_dispatch_report report;
+    ck_assert_ok(lw_dispatch(
+        kernel, &(lw_dispatch_params){
+                    .groups = {1, 1, 1}, .bindings = bindings, .binding_count = 2, .report = &report}));
+    ck_assert(results[0] == 7 && results[1] == 0 && report.out_of_bounds);
+}
