@@ -36,6 +36,37 @@ TEST_EACH(cooperative_matrices_multiply, LW_COUNT(products))
     ck_assert_mem_eq(data[2], expected, sizeof expected);
 }
 
+TEST(saturating_accumulation_clamps_to_the_sums_type)
+{
+    struct {
+        uint8_t a[16][16], b[16][16];
+        int32_t signed_sums[256];
+        uint32_t unsigned_sums[256];
+    } data, expected;
+    uint64_t seed = 9;
+    /* Products are about as large as these distances from the limits, so some pass them and some do not. */
+    for (unsigned i = 0; i < 256; i++) {
+        data.a[i / 16][i % 16] = (uint8_t)next_random(&seed);
+        data.b[i / 16][i % 16] = (uint8_t)next_random(&seed);
+        int32_t room = (int32_t)(next_random(&seed) % 20000);
+        data.signed_sums[i] = i % 2 ? INT32_MAX - room : INT32_MIN + room;
+        data.unsigned_sums[i] = UINT32_MAX - next_random(&seed) % 500000;
+    }
+    expected = data;
+    for (unsigned i = 0; i < 256; i++) {
+        int64_t signed_sum = data.signed_sums[i], unsigned_sum = data.unsigned_sums[i];
+        for (unsigned k = 0; k < 16; k++) {
+            uint8_t x = data.a[i / 16][k], y = data.b[k][i % 16];
+            signed_sum += (int64_t)(int8_t)x * (int8_t)y;
+            unsigned_sum += (int64_t)x * y;
+        }
+        expected.signed_sums[i] = (int32_t)LW_MAX(LW_MIN(signed_sum, INT32_MAX), INT32_MIN);
+        expected.unsigned_sums[i] = (uint32_t)LW_MIN(unsigned_sum, UINT32_MAX);
+    }
+    run_module(module_file("tests/reader/data/saturating.spv"), (lw_kernel_params){0}, 1, &data, sizeof data);
+    ck_assert_mem_eq(&data, &expected, sizeof data);
+}
+
 TEST_EACH(newer_instructions_run, 2)
 {
     /* x * x is 1 + 2^-11 + 2^-24, whose last bit a float loses. */

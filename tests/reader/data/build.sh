@@ -12,6 +12,7 @@ cooperative f16_f32 float16_t float
 cooperative f32 float float
 cooperative i8 int8_t int
 glslang --quiet -g0 --target-env vulkan1.3 abort.comp -o abort.spv
+glslang --quiet -g0 --target-env vulkan1.3 saturating.comp -o saturating.spv
 spirv-as --target-env vulkan1.3 newer.spvasm -o newer.spv
 spirv-as --target-env vulkan1.3 untyped_matrix.spvasm -o untyped_matrix.spv
 for module in *.spv; do
