@@ -258,3 +258,17 @@ void spv_locate(spv_reader *r)
     r->where.word = r->in.at;
     r->b->loc = lw_copy(r->keep, &r->where, sizeof r->where);
 }
+
+const lw_loc *spv_first_use(spv_reader *r)
+{
+    bool declares = r->in.op == SpvOpVariable || r->in.op == SpvNewOpUntypedVariableKHR;
+    uint32_t id = declares && r->in.at + 2 < r->word_count ? r->in.words[2] : 0;
+    const spv_variable *variable = id < r->id_count && r->ids[id] ? r->ids[id]->variable : NULL;
+    if (!variable || !variable->line_at)
+        return NULL;
+    spv_instr declaration = spv_visit(r, variable->line_at);
+    r->where = (lw_loc){0};
+    spv_follow_location(r);
+    r->in = declaration;
+    return r->where.frame.line ? &r->where : NULL;
+}

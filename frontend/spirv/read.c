@@ -186,12 +186,15 @@ static _Noreturn void fail_in_place(spv_reader *r)
     lw_text text = {.arena = r->keep};
     lw_append_shown(&text, trap->message, strlen(trap->message));
     const lw_loc *loc = r->call ? r->b->loc : NULL;
+    /* glslang gives a declaration no line. */
+    const lw_loc *use = loc && loc->frame.line ? NULL : spv_first_use(r);
+    loc = use ? use : loc;
     /* A frame without a line shows its instruction. */
     if (!loc || loc->frame.line || !loc->caller || loc->word != r->in.at)
         lw_append(&text, "\n  at word %u: %s", r->in.at, instruction);
     if (loc && (loc->frame.line || loc->caller)) {
         lw_append(&text, "\n");
-        lw_append_backtrace(&text, loc, NULL);
+        lw_append_backtrace(&text, loc, use ? "first used here" : NULL);
         text.length--;
     }
     lw_fail(trap, status, "%.*s", (int)text.length, text.chars);

@@ -83,6 +83,7 @@ typedef struct spv_variable {
     uint32_t constant; /* an id */
     uint32_t binding;  /* its index among the reflection's bindings */
     const struct spv_pointer *pointer;
+    uint32_t line_at; /* the line instruction in effect at the first use that has one, or 0 */
 } spv_variable;
 
 typedef enum spv_root {
@@ -466,6 +467,8 @@ bool spv_is_debug(spv_reader *r);
 bool spv_is_line(spv_reader *r);
 /* Gives the builder the current instruction's location. */
 void spv_locate(spv_reader *r);
+/* If the current instruction declares a variable, the line where that is first used; else NULL. */
+const lw_loc *spv_first_use(spv_reader *r);
 
 /* reports.c: hooks. */
 void spv_print(spv_reader *r);

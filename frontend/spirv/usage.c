@@ -21,10 +21,12 @@ static bool stores_its_constant(spv_reader *r, spv_variable *variable)
     return variable->constant == value;
 }
 
-static void note_use(spv_reader *r, spv_variable *variable, uint32_t index)
+static void note_use(spv_reader *r, spv_variable *variable, uint32_t index, uint32_t line_at)
 {
     uint32_t op = r->in.op;
     variable->used = true;
+    if (!variable->line_at)
+        variable->line_at = line_at;
     if ((op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain) && index == 3)
         spv_lookup(r, spv_word(r, 2))->variable = variable;
     else if (op != SpvOpLoad && !(op == SpvOpStore && index == 1 && stores_its_constant(r, variable)))
@@ -38,7 +40,7 @@ static void reach(spv_reader *r, function_list *pending, spv_function *function)
     function->used = true;
 }
 
-static void scan_instruction(spv_reader *r, function_list *pending)
+static void scan_instruction(spv_reader *r, function_list *pending, uint32_t line_at)
 {
     if (spv_is_debug(r))
         return;
@@ -52,7 +54,7 @@ static void scan_instruction(spv_reader *r, function_list *pending)
          i++, operand = spv_next_operand(operand)) {
         spv_variable *variable = *operand == 'i' ? variable_at(r, i) : NULL;
         if (variable)
-            note_use(r, variable, i);
+            note_use(r, variable, i, line_at);
     }
 }
 
@@ -62,9 +64,10 @@ void spv_find_usage(spv_reader *r, spv_function *root)
     reach(r, &pending, root);
     while (pending.count) {
         const spv_function *function = pending.items[--pending.count];
-        for (uint32_t at = function->at; at < function->end; at += r->in.count) {
+        for (uint32_t at = function->at, line_at = 0; at < function->end; at += r->in.count) {
             spv_visit(r, at);
-            scan_instruction(r, &pending);
+            line_at = spv_is_line(r) ? at : line_at;
+            scan_instruction(r, &pending, line_at);
         }
     }
     /* A variable pointer may start out as the address of an earlier variable. */

@@ -5,12 +5,12 @@
 
 static uint32_t add_object(spv_reader *r, lw_space space, uint64_t size, const char *name)
 {
-    if (space == LW_SPACE_PRIVATE && size > LW_MAX_PRIVATE_BYTES)
-        spv_unsupported(r, "a variable of %llu bytes is past the limit of %d for an invocation's own memory",
-                        (unsigned long long)size, LW_MAX_PRIVATE_BYTES);
-    if (space == LW_SPACE_SHARED && size > LW_MAX_SHARED_BYTES)
-        spv_unsupported(r, "a variable of %llu bytes is past the limit of %d for Workgroup memory",
-                        (unsigned long long)size, LW_MAX_SHARED_BYTES);
+    bool is_shared = space == LW_SPACE_SHARED;
+    unsigned limit = is_shared ? LW_MAX_SHARED_BYTES : LW_MAX_PRIVATE_BYTES;
+    if (size > limit)
+        spv_unsupported(r, "%s has %llu bytes, past the limit of %u for %s",
+                        *name ? lw_printf(r->scratch, "`%s`", name) : "a variable", (unsigned long long)size,
+                        limit, is_shared ? "Workgroup memory" : "an invocation's own memory");
     uint32_t object = lw_add_object(r->b, (lw_object){.space = space, .size = (uint32_t)size, .name = name});
     if (space == LW_SPACE_SHARED)
         LW_PUSH(r->scratch, r->shared_objects, object);

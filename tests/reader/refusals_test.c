@@ -141,6 +141,18 @@ TEST(a_refusal_shows_the_source_line_and_its_callers)
         expect_refusal(module, LW_UNSUPPORTED, pieces[i]);
 }
 
+TEST_EACH(a_refused_variable_is_named_with_its_first_use, 2)
+{
+    lw_text glsl = new_text();
+    lw_append(&glsl, TEST_HEAD "%svoid main() {\n%s    big[data[0]] = 1;\n    data[1] = big[data[2]];\n}\n",
+              _i ? "shared uint big[300000];\n" : "", _i ? "" : "    uint big[300000];\n");
+    test_module module = test_glsl_debug(glsl.chars);
+    static const char *const pieces[] = {"`big` has 1200000 bytes", "test.comp:5", "big[data[0]] = 1;",
+                                         "first used here"};
+    for (size_t i = 0; i < LW_COUNT(pieces); i++)
+        expect_refusal(module, LW_UNSUPPORTED, pieces[i]);
+}
+
 /* Each function calls the next `calls` times. */
 static test_module call_chain(unsigned depth, unsigned calls)
 {
