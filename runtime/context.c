@@ -51,8 +51,7 @@ static lw_status set_up(lw_context *context, const lw_context_params *params)
     if (!lw_read_build_id(info->build_id))
         return lw_error(LW_INTERNAL, "Lanewise was linked without a build id");
 
-    const char *check = lw_setting("LANEWISE_CHECK");
-    context->check = check && strcmp(check, "0") != 0;
+    context->check = lw_switch("LANEWISE_CHECK", false);
     context->on_message = params->on_message;
     context->user = params->user;
     info->cache_dir = context->cache_folder = lw_folder_choose(params);

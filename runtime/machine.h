@@ -5,12 +5,24 @@
 #include "frontend/frontend.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 /* An environment variable, or NULL if it is unset or empty, or the process runs with raised privileges. */
 static inline const char *lw_setting(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
+}
+
+/* A variable that is on or off. */
+static inline bool lw_switch(const char *name, bool by_default)
+{
+    static const char *const off[] = {"0", "off", "false", "no"};
+    const char *value = lw_setting(name);
+    for (size_t i = 0; value && i < LW_COUNT(off); i++)
+        if (strcasecmp(value, off[i]) == 0)
+            return false;
+    return value || by_default;
 }
 
 /* This CPU, at no higher a level than `cap` names. `cap` may be NULL. */

@@ -29,9 +29,8 @@ static char *join(const char *start, const char *rest)
 
 char *lw_folder_choose(const lw_context_params *params)
 {
-    const char *switched = lw_setting("LANEWISE_CACHE"), *caches = lw_setting("XDG_CACHE_HOME"),
-               *home = lw_setting("HOME");
-    if (params->no_cache || (switched && strcmp(switched, "off") == 0))
+    const char *caches = lw_setting("XDG_CACHE_HOME"), *home = lw_setting("HOME");
+    if (params->no_cache || !lw_switch("LANEWISE_CACHE", true))
         return NULL;
     if (params->cache_dir)
         return *params->cache_dir ? strdup(params->cache_dir) : NULL;

@@ -1,5 +1,6 @@
 /* Linux's perf names generated code from the lines "START SIZE name" of /tmp/perf-PID.map. */
 #include "runtime/debug/debug.h"
+#include "runtime/machine.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,8 +12,7 @@
 
 void lw_perf_name(const void *code, size_t size, const char *entry, uint64_t hash)
 {
-    const char *wanted = secure_getenv("LANEWISE_PERF");
-    if (!wanted || strcmp(wanted, "1") != 0)
+    if (!lw_switch("LANEWISE_PERF", false))
         return;
 
     /* The name is easy to guess and the folder is everyone's, so write only to a plain file of our own. */

@@ -91,7 +91,7 @@ TEST(a_long_chain_of_workgroups_stays_ordered)
 
 TEST_EACH(the_environment_turns_checking_on, 2)
 {
-    setenv("LANEWISE_CHECK", _i ? "1" : "0", 1);
+    setenv("LANEWISE_CHECK", _i ? "1" : "off", 1);
     bench *b = bench_open(bench_module(2, "void main() { a[0] = L; }"), (lw_kernel_params){0}, 1);
     unsetenv("LANEWISE_CHECK");
     ck_assert_ok(bench_run(b, 1));

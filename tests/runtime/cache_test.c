@@ -84,10 +84,10 @@ TEST(every_option_is_part_of_the_key)
 #endif
 }
 
-TEST(the_cache_can_be_switched_off)
+TEST_EACH(the_cache_can_be_switched_off, 3)
 {
     ck_assert(!hits((lw_context_params){.no_cache = true}, (lw_kernel_params){0}));
-    setenv("LANEWISE_CACHE", "off", 1);
+    setenv("LANEWISE_CACHE", (const char *[]){"off", "0", "False"}[_i], 1);
     ck_assert(!hits_by_default());
     ck_assert_ptr_null(lw_context_describe(test_context((lw_context_params){0}))->cache_dir);
     ck_assert_uint_eq(list_entries(NULL), 0);
