@@ -32,16 +32,12 @@ static ffi_type *const scalar_types[] = {
     [LW_SCALAR_ADDRESS] = &ffi_type_uint64,
 };
 
-static ffi_type *type_of(lw_arena *arena, const lw_signature *signature, const lw_layout *layout, shape *out)
+static ffi_type *type_of(lw_arena *arena, const lw_layout *layout, shape *out)
 {
     if (!layout)
         return &ffi_type_void;
-    bool vector = layout->kind == LW_LAYOUT_VECTOR && layout->count <= MAX_COMPONENTS;
-    const lw_layout *component = vector ? layout->element : layout;
-    if (component->kind != LW_LAYOUT_SCALAR || !scalar_types[component->scalar])
-        lw_fail(arena->trap, LW_UNSUPPORTED,
-                "the imported function %s may take and return only scalars and vectors", signature->name);
-    ffi_type *scalar = scalar_types[component->scalar];
+    bool vector = layout->kind == LW_LAYOUT_VECTOR;
+    ffi_type *scalar = scalar_types[layout->scalar];
     *out = (shape){vector ? layout->count : 1, (uint32_t)scalar->size};
     if (!vector)
         return scalar;
@@ -58,9 +54,6 @@ static void bind(lw_arena *arena, const lw_signature *signature, const lw_kernel
     for (uint32_t i = 0; i < params->import_count && !host->function; i++)
         if (strcmp(params->imports[i].name, signature->name) == 0)
             host->function = params->imports[i].function;
-    if (!host->function)
-        lw_fail(arena->trap, LW_INVALID, "the module imports the function %s, which was not given",
-                signature->name);
     if (signature->param_count > MAX_PARAMS)
         lw_fail(arena->trap, LW_UNSUPPORTED,
                 "the imported function %s has more than the limit of %d parameters", signature->name,
@@ -68,8 +61,8 @@ static void bind(lw_arena *arena, const lw_signature *signature, const lw_kernel
 
     ffi_type **types = LW_NEW(arena, ffi_type *, signature->param_count);
     for (uint32_t i = 0; i < signature->param_count; i++)
-        types[i] = type_of(arena, signature, signature->params[i], &host->params[i]);
-    ffi_type *result = type_of(arena, signature, signature->result, &host->result);
+        types[i] = type_of(arena, signature->params[i], &host->params[i]);
+    ffi_type *result = type_of(arena, signature->result, &host->result);
     if (ffi_prep_cif(&host->interface, FFI_DEFAULT_ABI, signature->param_count, result, types) != FFI_OK)
         lw_fail(arena->trap, LW_INTERNAL, "libffi refuses the signature of %s", signature->name);
 }

@@ -6,7 +6,8 @@
 
 typedef struct lw_host_function lw_host_function;
 
-/* The host's function for each of the reflection's imports. Fails through the arena's trap. */
+/* The host's function for each of the reflection's imports. The reader has made sure that each is given, and
+ * takes only scalars and short vectors. Fails through the arena's trap. */
 const lw_host_function *lw_imports_bind(lw_arena *arena, const lw_reflection *reflection,
                                         const lw_kernel_params *params);
 

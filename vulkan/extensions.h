@@ -88,7 +88,9 @@ typedef enum lwvk_extension {
     LWVK_INSTANCE_EXTENSIONS(X) LWVK_DEVICE_EXTENSIONS(X)
 #undef X
         LWVK_CORE, /* no extension: always enabled */
-    LWVK_FIRST_DEVICE_EXTENSION = LWVK_KHR_16bit_storage,
 } lwvk_extension;
+
+#define LWVK_ONE_BYTE(name, revision) 0,
+#define LWVK_FIRST_DEVICE_EXTENSION sizeof((char[]){LWVK_INSTANCE_EXTENSIONS(LWVK_ONE_BYTE)})
 
 #endif
