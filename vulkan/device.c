@@ -24,7 +24,7 @@ VkResult lwvk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *
                                              info->ppEnabledExtensionNames, enabled);
     if (result != VK_SUCCESS)
         return result;
-    if (!lwvk_has_features(info))
+    if (!lwvk_has_features(instance, info))
         return VK_ERROR_FEATURE_NOT_PRESENT;
     if (!allocator)
         allocator = &instance->allocator;

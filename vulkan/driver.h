@@ -160,7 +160,7 @@ VkResult lwvk_result_of(lw_status status);
 
 extern const VkPhysicalDeviceLimits lwvk_limits;
 
-bool lwvk_has_features(const VkDeviceCreateInfo *info);
+bool lwvk_has_features(const lwvk_instance *instance, const VkDeviceCreateInfo *info);
 /* Explains a format that the device lacks, and gives NULL. */
 const lw_format_info *lwvk_need_format(VkDevice device, VkFormat format);
 uint64_t lwvk_measure_heap(void);

@@ -1,6 +1,8 @@
 /* The features on offer. Each is stated once, and every struct that repeats it is a slice of that. */
 #include "vulkan/driver.h"
 
+#include <string.h>
+
 typedef struct all_features {
     VkPhysicalDeviceFeatures core;
     VkPhysicalDeviceVulkan11Features v11;
@@ -267,6 +269,15 @@ static const lwvk_slice slices[] = {
     ONE(MAINTENANCE_9_FEATURES_KHR, maintenance9, maintenance9),
 };
 
+static all_features features_of(const lwvk_instance *instance)
+{
+    all_features offered = features;
+    /* Narrower floats are fused in a wider type, but doubles need the instruction. */
+    if (strcmp(lw_context_describe(instance->context)->cpu, "x86-64-v2") == 0)
+        offered.fma.shaderFmaFloat64 = false;
+    return offered;
+}
+
 void lwvk_GetPhysicalDeviceFeatures(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *out)
 {
     *out = features.core;
@@ -274,25 +285,27 @@ void lwvk_GetPhysicalDeviceFeatures(VkPhysicalDevice physical, VkPhysicalDeviceF
 
 void lwvk_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *out)
 {
-    out->features = features.core;
-    lwvk_fill_chain(out->pNext, &features, slices, LWVK_COUNT(slices));
+    all_features offered = features_of(lwvk_physical_of(physical)->instance);
+    out->features = offered.core;
+    lwvk_fill_chain(out->pNext, &offered, slices, LWVK_COUNT(slices));
 }
 
-static bool offers(const lwvk_slice *slice, const void *wanted)
+static bool offers(const all_features *all, const lwvk_slice *slice, const void *wanted)
 {
-    const VkBool32 *offered = (const VkBool32 *)((const char *)&features + slice->source);
+    const VkBool32 *offered = (const VkBool32 *)((const char *)all + slice->source);
     for (size_t i = 0; wanted && i < slice->size / sizeof *offered; i++)
         if (((const VkBool32 *)wanted)[i] && !offered[i])
             return false;
     return true;
 }
 
-bool lwvk_has_features(const VkDeviceCreateInfo *info)
+bool lwvk_has_features(const lwvk_instance *instance, const VkDeviceCreateInfo *info)
 {
+    all_features offered = features_of(instance);
     for (size_t i = 0; i < LWVK_COUNT(slices); i++) {
         const VkBaseInStructure *wanted = lwvk_find_in_chain(info->pNext, slices[i].type);
-        if (wanted && !offers(&slices[i], wanted + 1))
+        if (wanted && !offers(&offered, &slices[i], wanted + 1))
             return false;
     }
-    return offers(&slices[0], info->pEnabledFeatures);
+    return offers(&offered, &slices[0], info->pEnabledFeatures);
 }

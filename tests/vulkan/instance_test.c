@@ -1,4 +1,5 @@
 #include "tests/vulkan/harness.h"
+#include "vulkan/newer.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -119,6 +120,20 @@ TEST(an_absent_feature_is_refused)
                      VK_ERROR_FEATURE_NOT_PRESENT);
     vkDestroyInstance(instance, NULL);
 }
+
+#ifdef __x86_64__
+TEST(doubles_are_not_fused_on_a_cpu_without_the_instruction)
+{
+    setenv("LANEWISE_CPU", "x86-64-v2", true);
+    gpu_open_unvalidated();
+    VkPhysicalDeviceShaderFmaFeaturesKHR *fused =
+        INFO(VkPhysicalDeviceShaderFmaFeaturesKHR, PHYSICAL_DEVICE_SHADER_FMA_FEATURES_KHR);
+    vkGetPhysicalDeviceFeatures2(gpu.physical,
+                                 INFO(VkPhysicalDeviceFeatures2, PHYSICAL_DEVICE_FEATURES_2, .pNext = fused));
+    ck_assert(fused->shaderFmaFloat32 && !fused->shaderFmaFloat64);
+    gpu_close();
+}
+#endif
 
 /* ---- With no loader, and an allocator that fails ---- */
 
