@@ -5,8 +5,10 @@
  *     lw_context_create(NULL, &context);
  *     lw_kernel_create(context, &(lw_kernel_params){.words = spv, .word_count = n}, &kernel);
  *     lw_binding data = {.binding = 0, .data = values, .size = sizeof values};
- *     lw_dispatch(kernel, &(lw_dispatch_params){.groups = {64, 1, 1}, .bindings = &data, .binding_count =
- * 1}); lw_kernel_destroy(&kernel); lw_context_destroy(&context);
+ *     lw_dispatch_params job = {.groups = {64, 1, 1}, .bindings = &data, .binding_count = 1};
+ *     lw_dispatch(kernel, &job);
+ *     lw_kernel_destroy(&kernel);
+ *     lw_context_destroy(&context);
  *
  * In every parameter struct, zero means the default. Unless a declaration says otherwise, a function
  * is thread-safe and keeps nothing that its arguments point to. Every destroy function accepts a
@@ -359,7 +361,8 @@ typedef struct lw_kernel_info {
     uint32_t gang_width, subgroup_size; /* the width is 0 until a kernel with images has been dispatched */
     lw_schedule schedule;
     uint64_t code_bytes;
-    bool from_cache;
+    bool from_cache;       /* nothing was compiled */
+    bool from_given_cache; /* and the code was in lw_kernel_params.cache, not the folder */
 } lw_kernel_info;
 
 /* Reads a module without compiling it. With several entry points and none chosen, it succeeds and fills

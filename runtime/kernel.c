@@ -156,6 +156,7 @@ lw_kernel_info lw_kernel_describe(const lw_kernel *kernel)
         .schedule = variant->facts.schedule,
         .code_bytes = variant->code.size,
         .from_cache = variant->from_cache,
+        .from_given_cache = variant->from_given_cache,
     };
 }
 

@@ -33,6 +33,7 @@ static lw_entry *find_cached(const build *b, const lw_digest *key)
     if (is_watched(params))
         return NULL;
     lw_entry *entry = params->cache ? lw_cache_find(params->cache, key) : NULL;
+    b->variant->from_given_cache = entry != NULL;
     return entry || !b->folder ? entry : lw_folder_find(b->folder, key);
 }
 

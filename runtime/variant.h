@@ -10,7 +10,7 @@ typedef struct lw_variant {
     lw_entry_fn *entry; /* NULL when the module was only read */
     lw_code_facts facts;
     const lw_image_key *images; /* NULL unless the code depends on them */
-    bool large, from_cache;
+    bool large, from_cache, from_given_cache;
     struct lw_variant *next;
     lw_program program;
     lw_arena arena;

@@ -119,7 +119,7 @@ static void give_feedback(const compilation *job, uint32_t index)
     VkPipelineCreationFeedback feedback = {0};
     if (result->kernel) {
         feedback = (VkPipelineCreationFeedback){VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT, result->duration};
-        if (job->cache && lw_kernel_describe(result->kernel).from_cache)
+        if (lw_kernel_describe(result->kernel).from_given_cache)
             feedback.flags |= VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT;
     }
     *asked->pPipelineCreationFeedback = feedback;

@@ -119,3 +119,24 @@ TEST(cache_data_spares_the_compilation_unless_it_is_damaged)
     ck_assert_int_eq(create_from_cache(info, data, size), VK_PIPELINE_COMPILE_REQUIRED);
     gpu_close();
 }
+
+static bool hits_the_programs_cache(VkComputePipelineCreateInfo info, VkPipelineCache cache)
+{
+    VkPipelineCreationFeedback feedback;
+    info.pNext = INFO(VkPipelineCreationFeedbackCreateInfo, PIPELINE_CREATION_FEEDBACK_CREATE_INFO,
+                      .pPipelineCreationFeedback = &feedback);
+    gpu_pipeline(&info, cache);
+    ck_assert(feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT);
+    return feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT;
+}
+
+TEST(feedback_does_not_count_the_cache_folder_as_the_programs_cache)
+{
+    gpu_open();
+    VkComputePipelineCreateInfo info = gpu_pipeline_info(constants, gpu_layout(gpu_storage_layout(1)));
+    VkPipelineCache cache = MAKE(PipelineCache, PIPELINE_CACHE);
+    ck_assert(!hits_the_programs_cache(info, VK_NULL_HANDLE));
+    ck_assert(!hits_the_programs_cache(info, cache));
+    ck_assert(hits_the_programs_cache(info, cache));
+    gpu_close();
+}
