@@ -13,8 +13,8 @@ file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_
 configure_file(cmake/lanewise.pc.in lanewise.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lanewise.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(FILES LICENSE NOTICE.md README.md TYPE DOC OPTIONAL)
-install(DIRECTORY docs TYPE DOC OPTIONAL)
+install(FILES LICENSE NOTICE.md README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 lw_ask_llvm(llvm_version --version)
 string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
 foreach(package llvm-${llvm_major}-dev libstdc++6 libxxhash-dev spirv-headers libvulkan-dev libshaderc-dev

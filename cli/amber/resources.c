@@ -170,9 +170,8 @@ static cli_status read_png_file(amber_parser *p, cli_resource *resource, const u
 {
     if (!resource->format)
         return CLI_REFUSE("%s is no image format", resource->type->name);
-    bool integers = resource->format->numeric == LW_UINT || resource->format->numeric == LW_SINT;
     lw_binding_info picture = {.format = resource->format->format,
-                               .texel = integers ? LW_SCALAR_U32 : LW_SCALAR_F32,
+                               .texel = cli_holds_integers(resource->format) ? LW_SCALAR_U32 : LW_SCALAR_F32,
                                .dim = SpvDim2D};
     CLI_TRY(cli_png_read(p->pool, bytes, size, &resource->array));
     return cli_image_from_array(p->pool, resource, &picture, false);

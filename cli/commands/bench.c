@@ -32,9 +32,7 @@ static void print_times(cli_pool *pool, const race *self)
     const cli_results *results = self->results;
     uint32_t count = self->devices.count;
     for (uint32_t i = 0; i < count; i++)
-        printf("%s%s: %s; subgroup size %u\n", results[i].device.name,
-               results[i].recorded ? ", recorded" : "", results[i].device.driver,
-               results[i].device.subgroup_size);
+        cli_results_print_device(&results[i]);
     cli_table table = {.pool = pool, .columns = count + 1};
     for (uint32_t i = 0; count > 1 && i <= count; i++)
         CLI_CELL(&table, "%s", i ? results[i - 1].device.name : "");

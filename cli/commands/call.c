@@ -72,8 +72,8 @@ static cli_status call(const cli_args *args)
     cli_job *job = CLI_NEW(args->pool, cli_job, 1);
     CLI_TRY(cli_settings_read(args, &settings));
     CLI_TRY(cli_session_open(args->pool, &settings, session));
-    CLI_TRY(cli_job_for_function(args->pool, session->context, args, args->operands.items[0],
-                                 args->operands.items[1], job));
+    CLI_TRY(cli_job_from_flags(args->pool, session->context, args, args->operands.items[0],
+                               args->operands.items[1], job));
     return call_loaded(args, cli_native_open(args->pool, session), job, args->pool);
 }
 

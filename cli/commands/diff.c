@@ -131,9 +131,7 @@ static cli_status diff_job(const cli_args *args, const cli_session *session, con
     if (!report.comparisons.count)
         return CLI_REFUSE("%s writes no buffer or image, so there is nothing to compare", job->path);
     for (int side = 0; side < 2 && !cli_arg(args, "json"); side++)
-        printf("%s%s: %s; subgroup size %u\n", sides[side].device.name,
-               sides[side].recorded ? ", recorded" : "", sides[side].device.driver,
-               sides[side].device.subgroup_size);
+        cli_results_print_device(&sides[side]);
     return show(args, &report);
 }
 

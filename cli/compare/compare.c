@@ -134,7 +134,7 @@ static verdict judge_channel(const cli_comparison *comparison, const cli_toleran
         p = code == LW_SCALAR_I64 ? (uint64_t)((int64_t)(p << spare) >> spare) : p;
         q = code == LW_SCALAR_I64 ? (uint64_t)((int64_t)(q << spare) >> spare) : q;
         *out = difference_of(offset, code, p, q);
-        if (format->numeric != LW_UINT && format->numeric != LW_SINT) {
+        if (!cli_holds_integers(format)) {
             uint64_t steps = out->ulp;
             *out = difference_of(offset, LW_SCALAR_F32,
                                  cli_from_real(LW_SCALAR_F32, cli_channel_value(format, a, channel)),

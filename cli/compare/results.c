@@ -141,6 +141,12 @@ const cli_array *cli_result_of(const cli_results *results, const cli_resource *r
     return NULL;
 }
 
+void cli_results_print_device(const cli_results *results)
+{
+    printf("%s%s: %s; subgroup size %u\n", results->device.name, results->recorded ? ", recorded" : "",
+           results->device.driver, results->device.subgroup_size);
+}
+
 static bool is_recording(const char *device)
 {
     struct stat info;

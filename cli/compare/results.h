@@ -43,6 +43,7 @@ cli_status cli_gather(const cli_session *session, cli_job *job, const char *cons
                       cli_effort effort, cli_results *out);
 const cli_array *cli_result_of(const cli_results *results, const cli_resource *resource);
 
+void cli_results_print_device(const cli_results *results);
 /* The device and the times. */
 json_object *cli_results_json(const cli_results *results);
 cli_status cli_recording_write(cli_pool *pool, const cli_results *results, const char *path);

@@ -240,8 +240,8 @@ static cli_status add_inputs(builder *self)
     return groups ? cli_in("--groups", cli_parse_triple(groups, step->groups)) : CLI_OK;
 }
 
-cli_status cli_job_for_function(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
-                                const char *function, cli_job *out)
+cli_status cli_job_from_flags(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
+                              const char *function, cli_job *out)
 {
     *out = (cli_job){.pool = pool, .path = path};
     cli_shader *shader = CLI_NEW(pool, cli_shader, 1);
@@ -265,10 +265,4 @@ cli_status cli_job_for_function(cli_pool *pool, lw_context *context, const cli_a
         CLI_TRY(cli_pipeline_reflect(out, context, pipeline));
     }
     return add_inputs(&self);
-}
-
-cli_status cli_job_from_flags(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
-                              cli_job *out)
-{
-    return cli_job_for_function(pool, context, args, path, NULL, out);
 }

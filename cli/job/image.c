@@ -24,7 +24,7 @@ lw_level cli_image_level(const cli_resource *resource, uint32_t level)
     return result;
 }
 
-static bool holds_integers(const lw_format_info *format)
+bool cli_holds_integers(const lw_format_info *format)
 {
     return format->numeric == LW_UINT || format->numeric == LW_SINT;
 }
@@ -69,7 +69,7 @@ double cli_channel_value(const lw_format_info *format, const uint8_t *texel, uin
         return cli_to_real(cli_format_scalar(format), cli_channel_bits(format, texel, channel));
     lw_color color = {0};
     lw_format_unpack(format->format, texel, &color);
-    if (!holds_integers(format))
+    if (!cli_holds_integers(format))
         return color.f32[channel];
     return format->numeric == LW_SINT ? (double)color.i32[channel] : (double)color.u32[channel];
 }
@@ -138,10 +138,10 @@ static lw_color read_color(lw_scalar scalar, const uint8_t *from, uint32_t chann
     const cli_scalar_info *type = &cli_scalars[scalar];
     double full =
         type->kind == 'f' || type->bytes > 2 ? 1 : (1 << (8 * type->bytes - (type->kind == 'i'))) - 1;
-    lw_color color = holds_integers(format) ? (lw_color){.u32[3] = 1} : (lw_color){.f32[3] = 1};
+    lw_color color = cli_holds_integers(format) ? (lw_color){.u32[3] = 1} : (lw_color){.f32[3] = 1};
     for (uint32_t i = 0; i < channels; i++) {
         double value = cli_to_real(scalar, cli_load(scalar, from + i * type->bytes));
-        if (!holds_integers(format))
+        if (!cli_holds_integers(format))
             color.f32[i] = (float)(value / full);
         else if (value >= INT32_MIN && value <= UINT32_MAX)
             color.u32[i] = (uint32_t)(int64_t)value;
@@ -165,7 +165,7 @@ cli_status cli_image_from_array(cli_pool *pool, cli_resource *resource, const lw
         lw_scalar scalar = source.scalar == LW_SCALAR_F64 ? LW_SCALAR_F32 : source.scalar;
         format = cli_format_of(pool, scalar, channels == 3 ? 4 : channels, normalized);
     }
-    if (!format || holds_integers(format) == normalized)
+    if (!format || cli_holds_integers(format) == normalized)
         return CLI_REFUSE("%s does not fit an image of %s texels", cli_array_describe(pool, &source),
                           cli_scalars[binding->texel].name);
     resource->format = format;
@@ -192,9 +192,9 @@ cli_status cli_image_to_array(cli_pool *pool, const cli_resource *resource, cli_
 {
     const lw_format_info *format = resource->format;
     bool packed = is_packed(format);
-    lw_scalar scalar = !packed                  ? cli_format_scalar(format)
-                       : holds_integers(format) ? LW_SCALAR_I32
-                                                : LW_SCALAR_F32;
+    lw_scalar scalar = !packed                      ? cli_format_scalar(format)
+                       : cli_holds_integers(format) ? LW_SCALAR_I32
+                                                    : LW_SCALAR_F32;
     *out = shape_of_first_level(resource, scalar, format->channels);
     CLI_TRY(cli_array_alloc(pool, out));
 
@@ -213,5 +213,5 @@ bool cli_holds_texels(const cli_resource *resource)
 {
     const lw_format_info *format = resource->format;
     return format && (resource->dimensions || is_packed(format) ||
-                      !(holds_integers(format) || format->numeric == LW_SFLOAT));
+                      !(cli_holds_integers(format) || format->numeric == LW_SFLOAT));
 }

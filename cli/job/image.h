@@ -4,7 +4,7 @@
 
 #include "cli/job/job.h"
 
-enum { CLI_MAX_EXTENT = 1 << 24, CLI_MAX_TEXEL_BYTES = 32 };
+enum { CLI_MAX_EXTENT = 1 << 24 };
 
 /* Level `resource->levels` lies at the end of the image. */
 lw_level cli_image_level(const cli_resource *resource, uint32_t level);
@@ -12,6 +12,7 @@ lw_level cli_image_level(const cli_resource *resource, uint32_t level);
 bool cli_holds_texels(const cli_resource *resource);
 /* Allocates for the resource's format, extent, layers and levels. */
 cli_status cli_image_alloc(cli_pool *pool, cli_resource *resource);
+bool cli_holds_integers(const lw_format_info *format);
 /* The bytes of its texel, in the order of memory, as numbers: its channels, or one packed integer. */
 lw_scalar cli_format_scalar(const lw_format_info *format);
 /* The format whose channels are such numbers, in the order RGBA; or NULL. */

@@ -126,11 +126,9 @@ cli_status cli_job_load(cli_pool *pool, lw_context *context, const cli_args *arg
                         cli_job *out);
 /* `text` is as cli_read_text gives it. Files that it names are sought beside `path`. */
 cli_status cli_job_from_script(cli_pool *pool, const char *path, const char *text, cli_job *out);
+/* Its one pipeline is an entry point or, if `function` is not NULL, that function of the module. */
 cli_status cli_job_from_flags(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
-                              cli_job *out);
-/* Likewise, but its one pipeline is that function of the module. */
-cli_status cli_job_for_function(cli_pool *pool, lw_context *context, const cli_args *args, const char *path,
-                                const char *function, cli_job *out);
+                              const char *function, cli_job *out);
 
 cli_resource *cli_job_add_resource(cli_job *job, const char *name);
 cli_pipeline *cli_job_add_pipeline(cli_job *job, const char *name);
