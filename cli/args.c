@@ -15,10 +15,16 @@ static const cli_flag *find_flag(const cli_command *command, const char *name)
     return NULL;
 }
 
+bool cli_has_flag(const cli_command *command, const char *name)
+{
+    return find_flag(command, name);
+}
+
 /* getopt would take a function's negative arguments for flags, and all flags here are long ones. */
 cli_status cli_args_parse(const cli_command *command, int count, char **words, cli_args *args)
 {
     bool only_operands = false;
+    args->command = command;
     for (int i = 0; i < count; i++) {
         if (only_operands || (strncmp(words[i], "--", 2) != 0 && strcmp(words[i], "-h") != 0)) {
             *CLI_APPEND(args->pool, args->operands) = words[i];
@@ -49,7 +55,8 @@ cli_status cli_args_parse(const cli_command *command, int count, char **words, c
         *CLI_APPEND(args->pool, args->options) = (cli_option){name, value ? value : ""};
     }
     if (args->operands.count < command->min_operands || args->operands.count > command->max_operands)
-        return CLI_REFUSE("usage: lanewise %s %s [FLAG]...", command->name, command->operands);
+        return CLI_REFUSE("usage: lanewise %s [FLAG]... %s; see 'lanewise %s --help'", command->name,
+                          command->operands, command->name);
     return CLI_OK;
 }
 

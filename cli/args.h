@@ -33,12 +33,14 @@ typedef struct cli_option {
 } cli_option;
 
 struct cli_args {
+    const cli_command *command;
     cli_pool *pool; /* lasts until the command returns */
     CLI_LIST(cli_option) options;
     CLI_LIST(const char *) operands;
 };
 
 cli_status cli_args_parse(const cli_command *command, int count, char **words, cli_args *args);
+bool cli_has_flag(const cli_command *command, const char *name);
 void cli_command_help(const cli_command *command, FILE *out);
 
 /* The value of the flag's last use: "" for a switch, NULL if it was not given. */

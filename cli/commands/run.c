@@ -137,6 +137,11 @@ static bool is_folder(const char *path)
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+static bool names_scripts(const char *path)
+{
+    return cli_is_script(path) || is_folder(path);
+}
+
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
@@ -160,6 +165,10 @@ static cli_status add_folder(batch *self, const char *path)
 
 static cli_status find_scripts(batch *self)
 {
+    const char *const *operands = self->args->operands.items;
+    if (!names_scripts(operands[0]))
+        return CLI_REFUSE("unexpected '%s' after the shader %s; flags begin with --, and take one value each",
+                          operands[1], operands[0]);
     CLI_EACH (path, self->args->operands) {
         if (is_folder(*path))
             CLI_TRY(add_folder(self, *path));
@@ -199,7 +208,7 @@ cli_status cli_run_operands(const cli_args *args, const cli_settings *given)
     CLI_TRY(cli_executor_open(args->pool, session, device, &executor));
 
     const char *first = args->operands.items[0];
-    if (args->operands.count == 1 && !cli_is_script(first) && !is_folder(first))
+    if (args->operands.count == 1 && !names_scripts(first))
         return run_job(executor, args, first);
 
     batch all = {.args = args, .session = session, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -133,9 +133,9 @@ static const cli_flag flags[] = {{"json", NULL, "write the findings to standard 
 const cli_command cli_check_command = {
     .name = "check",
     .summary = "Run a shader and report its undefined behaviour",
-    .operands = "SHADER|JOB.amber...",
+    .operands = "SHADER | JOB.amber...",
     .details =
-        "Takes the arguments of run. Reports accesses out of bounds, data races, reads of uninitialized\n"
+        "Takes the inputs of run. Reports accesses out of bounds, data races, reads of uninitialized\n"
         "memory, barriers that only some invocations reach, and undefined operations, each once with a\n"
         "count. The status is 1 when there are findings.",
     .example = "lanewise check reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32x64",

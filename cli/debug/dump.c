@@ -123,7 +123,7 @@ static const cli_flag flags[] = {
 const cli_command cli_dump_command = {
     .name = "dump",
     .summary = "Show a shader after each stage of compiling it",
-    .operands = "SHADER|JOB.amber",
+    .operands = "SHADER | JOB.amber",
     .details =
         "The stages are the IR as read and after each pass, its schedule, its lane shapes, the LLVM IR\n"
         "and the assembly. Nothing is run, so no buffers are needed.",

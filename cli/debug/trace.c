@@ -47,9 +47,9 @@ static const cli_flag flags[] = {
 const cli_command cli_trace_command = {
     .name = "trace",
     .summary = "Run a shader and print each instruction with its values",
-    .operands = "SHADER|JOB.amber",
+    .operands = "SHADER | JOB.amber",
     .details =
-        "Takes the arguments of run. A line has the source location, the workgroup, the subgroup and its\n"
+        "Takes the inputs of run. A line has the source location, the workgroup, the subgroup and its\n"
         "active lanes, the instruction as `dump --plain --stage read` shows it, and its operands and\n"
         "results in the chosen lanes.",
     .example = "lanewise trace reduce.comp --groups 64 --buffer 0=in.npy --buffer 1=f32x64 --invocation 5",

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 cli_status cli_array_measure(cli_array *array)
 {
@@ -36,6 +37,9 @@ cli_status cli_array_view(cli_pool *pool, const char *path, cli_array *out)
     const uint8_t *bytes;
     uint64_t size;
     CLI_TRY(cli_read_file(pool, path, &bytes, &size));
+    /* Taken as raw bytes, these would pass for data. */
+    if (cli_has_extension(path, ".npz") || cli_has_extension(path, ".csv"))
+        return CLI_REFUSE("%s: an array must be a .npy, .png or raw file; numpy.save writes the first", path);
     if (cli_has_extension(path, ".npy"))
         return cli_in(path, cli_npy_read(pool, bytes, size, out));
     if (cli_has_extension(path, ".png"))
@@ -71,6 +75,9 @@ cli_status cli_array_load(cli_pool *pool, const char *source, cli_array *out, bo
     *zeros = scalar_of_zeros(source);
     if (*zeros)
         return cli_in(source, make_zeros(pool, source, out));
+
+    if (!strpbrk(source, "./") && access(source, F_OK) != 0)
+        return CLI_REFUSE("'%s' is neither a file, nor zeros such as f32x1024 or u8x480x640x4", source);
 
     cli_pool scratch = {.data_limit = pool->data_limit};
     cli_status status = cli_array_view(&scratch, source, out);

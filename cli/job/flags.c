@@ -103,6 +103,19 @@ static void adopt_type(cli_array *array, const lw_layout *layout)
         *array = (cli_array){array->data, array->size, run.scalar, 1, {array->size / bytes}};
 }
 
+/* numpy's default types have 64 bits, and read as others they give nonsense without any fault. Shaders do
+ * unpack narrow data from words, and bytes fit anything, so only a likely mistake gets a warning. */
+static void warn_of_type(const char *source, const cli_array *array, const lw_layout *layout)
+{
+    cli_run run = cli_layout_run(layout, 0);
+    const cli_scalar_info *given = &cli_scalars[array->scalar], *taken = &cli_scalars[run.scalar];
+    if (!run.scalar || run.end < cli_layout_end(layout) || run.scalar == array->scalar || given->bytes == 1)
+        return;
+    if (taken->kind == 'f' || (given->bytes == sizeof(uint64_t) && taken->bytes < given->bytes))
+        fprintf(stderr, "lanewise: %s holds %s, but the shader takes %s there; its bytes are not converted\n",
+                source, given->name, taken->name);
+}
+
 static cli_status bind_source(builder *self, const lw_binding_info *info, const char *source)
 {
     cli_pool *pool = self->job->pool;
@@ -125,6 +138,8 @@ static cli_status bind_source(builder *self, const lw_binding_info *info, const 
     if (cli_binds_image(info->kind) || cli_binds_texels(info->kind))
         CLI_TRY(cli_image_from_array(pool, resource, info, zeros));
     resource->layout = info->layout;
+    if (!zeros)
+        warn_of_type(source, &resource->array, info->layout);
     adopt_type(&resource->array, info->layout);
 
     cli_descriptor *descriptor = add_descriptor(self, info);
@@ -234,6 +249,8 @@ static cli_status add_inputs(builder *self)
     const char *push = cli_arg(self->args, "push"), *groups = cli_arg(self->args, "groups");
     if (push)
         CLI_TRY(cli_in("--push", set_push(self, push)));
+    else if (reflection->push && cli_has_flag(self->args->command, "push"))
+        fputs("lanewise: no --push is given, so the shader's push constants are zero\n", stderr);
 
     cli_step *step = CLI_APPEND(self->job->pool, self->job->steps);
     *step = (cli_step){.kind = CLI_STEP_RUN, .pipeline = self->pipeline, .groups = {1, 1, 1}};

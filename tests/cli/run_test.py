@@ -72,6 +72,23 @@ class RunTest(ProgramTest):
             [-1, 4, 6, 7, 0.5],
         )
 
+    def test_an_array_of_another_type_gets_a_warning(self) -> None:
+        self.write("words.comp", glsl("layout(binding = 0) buffer X { uint x[]; };", "x[0]++;"))
+        for job, suspect, fitting in [
+            ("saxpy.comp --push 1,1 --buffer y=f32x1", ["f8", "i8", "i4", "f2"], ["f4", "u1"]),
+            ("words.comp", ["i8", "f8"], ["u4", "i4", "f4", "f2", "u1"]),
+        ]:
+            for dtype in suspect + fitting:
+                np.save(self.folder / "x.npy", np.zeros(8, dtype))
+                notes = self.run_program(f"run {job} --buffer x=x.npy").stderr
+                self.assertEqual("not converted" in notes, dtype in suspect, f"{job}: {dtype}")
+
+    def test_missing_push_constants_get_a_warning_where_they_matter(self) -> None:
+        self.assertIn(
+            "no --push", self.run_program("run saxpy.comp --buffer x=x.npy --buffer y=f32x1").stderr
+        )
+        self.assertEqual(self.run_program("info saxpy.comp").stderr, "")
+
     def test_push_values_for_an_unused_block_are_no_error(self) -> None:
         self.write("unused.comp", glsl("layout(push_constant) uniform P { uint n; };", ""))
         self.output("run unused.comp --push 5")
@@ -166,12 +183,18 @@ class RunTest(ProgramTest):
     def test_bad_input_is_refused_with_its_cause(self) -> None:
         self.write("broken.comp", glsl("", "int x = nothing;"))
         self.write("broken.spvasm", "OpCapability Shader\nOpNonsense\n")
+        self.write("y.csv", "1,2,3,4\n")
+        np.savez(self.folder / "y.npz", y=np.zeros(4))
         self.write("short.spv", struct.pack("I", 0x07230203) + b"\0\1")
         for command, cause in [
             (JOB, "set 1, binding 2 (y, a storage buffer) is missing"),
             (f"{JOB} --buffer z=f32x1", "no binding 'z'; it has 0.0 X, 1.2 y"),
             (f"{JOB} --buffer x=f32x1", "already given"),
             (f"{JOB} --buffer y=absent.bin", "absent.bin: No such file"),
+            (f"{JOB} --buffer y=float32x4", "nor zeros such as f32x1024"),
+            (f"{JOB} --buffer y=y.csv", "y.csv: an array must be"),
+            ("diff y.npz y.npz", "y.npz: an array must be"),
+            (f"{JOB} --groups 4 4", "unexpected '4' after the shader"),
             (f"{JOB} --buffer y=f32x99999999999999", "do not fit in memory"),
             (f"{JOB} --buffer y=f32x4 --save z=out.bin", "no binding 'z'"),
             (f"{JOB} --buffer y=f32x4 --save y=out.png", "f32x4 is no picture"),

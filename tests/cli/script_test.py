@@ -1,5 +1,6 @@
 """AmberScript: how data is laid out, what each EXPECT accepts and rejects, and the verdicts."""
 
+import re
 import struct
 import unittest
 
@@ -164,6 +165,12 @@ class ScriptTest(ProgramTest):
         for number, line in enumerate(lines):
             self.write(f"{number}.amber", f"#!amber\n{line}\n")
         self.assertIn(f"0 passed, 0 failed, {len(lines)} unsupported", self.output("run .", status=2))
+
+    def test_a_script_may_ask_for_any_shader_extension_of_the_driver(self) -> None:
+        names = set(re.findall(r"VK_[A-Z]+_shader_\w+", self.output("exec vulkaninfo")))
+        self.assertIn("VK_KHR_shader_fma", names)
+        self.write("all.amber", "".join(f"DEVICE_EXTENSION {name}\n" for name in sorted(names)))
+        self.output("run all.amber")
 
     def test_mistakes_are_refused_with_their_line(self) -> None:
         for text, cause in [
