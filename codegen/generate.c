@@ -72,6 +72,8 @@ void lw_generate(const lw_request *request, lw_func *fn, lw_code *out)
     fn = lw_zero_shared(fn);
     if (lw_pass_enabled(request, "fuse"))
         fn = lw_enclose_tails(fn);
+    if (lw_pass_enabled(request, "fuse") && lw_pass_enabled(request, "swap"))
+        fn = finish(request, fn, lw_swap_loops(fn), "swap");
     lw_plan plan = lw_make_plan(request, fn);
     fn = lw_schedule_gangs(&plan, fn);
     lw_finish_stage(request, fn, "schedule");

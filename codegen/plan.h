@@ -30,6 +30,7 @@ const bool *lw_find_polling_loops(const lw_func *fn);
 /* Passes before scheduling, which say in their files what they do. */
 lw_func *lw_choose_elements(lw_func *fn);
 lw_func *lw_enclose_tails(lw_func *fn);
+lw_func *lw_swap_loops(lw_func *fn);
 
 /* Clears the shared memory that must start as zero. */
 lw_func *lw_zero_shared(lw_func *fn);

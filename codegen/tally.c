@@ -54,7 +54,7 @@ static bool qualifies(tallier *t, const lw_func *fn)
 {
     lw_walk (in, fn->body) {
         bool orders = in->access.scope == LW_SCOPE_DEVICE &&
-                      in->access.flags & (LW_ACCESS_ACQUIRE | LW_ACCESS_RELEASE | LW_ACCESS_SEQUENTIAL) &&
+                      in->access.flags & (LW_ACCESS_ACQUIRE | LW_ACCESS_RELEASE) &&
                       in->access.flags & LW_ORDERS_BUFFERS;
         if (orders || in->op == LW_OP_hook || (is_in_buffer(in) && !note_access(t, in)))
             return false;

@@ -3,18 +3,14 @@
 
 void lw_emit_fence(lw_emitter *e, lw_access access)
 {
-    if (access.scope == LW_SCOPE_DEVICE &&
-        access.flags & (LW_ACCESS_ACQUIRE | LW_ACCESS_RELEASE | LW_ACCESS_SEQUENTIAL))
-        LLVMBuildFence(e->ir,
-                       access.flags & LW_ACCESS_SEQUENTIAL ? LLVMAtomicOrderingSequentiallyConsistent
-                                                           : LLVMAtomicOrderingAcquireRelease,
-                       false, "");
+    if (access.scope == LW_SCOPE_DEVICE && access.flags & (LW_ACCESS_ACQUIRE | LW_ACCESS_RELEASE))
+        LLVMBuildFence(e->ir, LLVMAtomicOrderingAcquireRelease, false, "");
 }
 
 void lw_order_access(lw_emitter *e, const lw_instr *in, bool after)
 {
     unsigned flags = in->access.flags;
-    if (flags & (after ? LW_ACCESS_ACQUIRE | LW_ACCESS_SEQUENTIAL : LW_ACCESS_RELEASE))
+    if (flags & (after ? LW_ACCESS_ACQUIRE : LW_ACCESS_RELEASE))
         lw_emit_fence(e, in->access);
     /* This keeps LLVM from reusing an earlier load, and costs no instruction. */
     if (!after && flags & (LW_ACCESS_ATOMIC | LW_ACCESS_VOLATILE) && in->op != LW_OP_atomic)

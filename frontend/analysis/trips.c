@@ -94,10 +94,10 @@ bool lw_find_counter(const lw_instr *loop, lw_counter *out)
         test->args[0]->owner != loop)
         return false;
     const lw_instr *param = test->args[0], *next = repeat->args[param->imm];
-    if (next->op != LW_OP_iadd || next->args[0] != param || !lw_is_const(next->args[1]) ||
-        param->type != LW_I32)
+    if (next->op != LW_OP_iadd || (next->args[0] != param && next->args[1] != param) || param->type != LW_I32)
         return false;
-    *out = (lw_counter){param, test, guard, lw_signed(LW_I32, next->args[1]->imm)};
+    const lw_instr *stride = next->args[next->args[0] == param];
+    *out = (lw_counter){param, test, guard, stride, lw_is_const(stride) ? lw_signed(LW_I32, stride->imm) : 0};
     return true;
 }
 

@@ -8,11 +8,12 @@ enum { LW_MAX_COUNTED_TRIPS = 1024 };
 /* How often a loop's body is entered at most, found by running its constant counters; 0 if unknown. */
 unsigned lw_count_trips(const lw_instr *loop);
 
-/* The parts of `for (; param < bound; param += step)`, where the test comes before any effect. */
+/* The parts of `for (; param < bound; param += stride)`, where the test comes before any effect. */
 typedef struct lw_counter {
     const lw_instr *param, *test,
         *guard; /* an i32; its ult or slt; the guard that leaves unless that holds */
-    int64_t step;
+    const lw_instr *stride;
+    int64_t step; /* the stride if that is a constant, and else 0 */
 } lw_counter;
 
 bool lw_find_counter(const lw_instr *loop, lw_counter *out);

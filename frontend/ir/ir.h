@@ -86,10 +86,9 @@ enum lw_access_flags {
     LW_ACCESS_VOLATILE = 1 << 1, /* volatile or coherent: repeated loads may differ, and a loop may poll it */
     LW_ACCESS_ACQUIRE = 1 << 2,
     LW_ACCESS_RELEASE = 1 << 3,
-    LW_ACCESS_SEQUENTIAL = 1 << 4,
-    LW_ORDERS_BUFFERS = 1 << 5, /* which memory an acquire or release covers */
-    LW_ORDERS_SHARED = 1 << 6,
-    LW_ACCESS_QUIET = 1 << 7, /* falling out of range is well defined, and is not reported */
+    LW_ORDERS_BUFFERS = 1 << 4, /* which memory an acquire or release covers */
+    LW_ORDERS_SHARED = 1 << 5,
+    LW_ACCESS_QUIET = 1 << 6, /* falling out of range is well defined, and is not reported */
 };
 
 /* How a load, store, atomic, fence or barrier meets memory. */

@@ -40,7 +40,7 @@ static void print_details(printer *p, const lw_instr *in)
 {
     static const char *const spaces[] = {"buffer", "constant", "shared", "private"};
     static const char *const scopes[] = {"invocation", "subgroup", "workgroup", "device"};
-    static const char *const flags[] = {"atomic", "volatile", "acquire", "release", "sequential"};
+    static const char *const flags[] = {"atomic", "volatile", "acquire", "release"};
     if (lw_is_memory(in))
         lw_append(&p->text, ".%s", spaces[in->access.space]);
     if (in->op == LW_OP_barrier)

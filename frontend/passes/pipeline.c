@@ -23,6 +23,7 @@ static const struct {
     {"invariants", lw_move_invariant_loads},
     {"hoist", lw_hoist},
     {"fuse", NULL},
+    {"swap", NULL},
     {"spread", NULL},
     {"merge", NULL},
     {"guess", NULL},

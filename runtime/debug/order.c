@@ -31,8 +31,7 @@ static uint64_t tick(lw_order *order)
 static bool covers(lw_access access, int kind, unsigned direction)
 {
     unsigned memory = kind == LW_DOMAIN_SHARED ? LW_ORDERS_SHARED : LW_ORDERS_BUFFERS;
-    return access.scope > LW_SCOPE_INVOCATION && (access.flags & memory) &&
-           (access.flags & (direction | LW_ACCESS_SEQUENTIAL));
+    return access.scope > LW_SCOPE_INVOCATION && (access.flags & memory) && (access.flags & direction);
 }
 
 void lw_order_init(lw_order *order, lw_arena *arena, uint32_t group_size, uint32_t subgroup_size)
