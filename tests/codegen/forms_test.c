@@ -117,6 +117,21 @@ TEST(a_return_after_the_last_barrier_needs_no_state)
     ck_assert_ptr_null(strstr(compile(NULL, glsl, (lw_kernel_params){0}, "schedule").text, "spill"));
 }
 
+TEST(a_strided_loop_steps_all_gangs_together)
+{
+    const char *glsl =
+        LINE "void main() { float s = 0; for (uint k = lane; k < n; k += 256) s += x[k]; y[i] = s; }";
+    ck_assert_int_eq(compile(NULL, glsl, (lw_kernel_params){0}, "shapes").info.schedule, LW_SCHEDULE_FUSED);
+}
+
+TEST(a_shared_array_of_vectors_becomes_planes)
+{
+    const char *glsl =
+        LINE "shared vec4 s[256]; void main() { s[lane] = v[i]; barrier(); v[i] = s[lane ^ n]; }";
+    ck_assert_uint_eq(occurrences(compile(NULL, glsl, (lw_kernel_params){0}, "planes").text, "store.shared"),
+                      4);
+}
+
 #define COUNTERS LINE "layout(binding = 4) coherent buffer C { uint c[]; }; shared uint s;\n"
 
 static const struct {

@@ -69,7 +69,7 @@ static void choose_features(generator *g)
         {WITH_BARRIERS, 45},  {WITH_SUBGROUPS, 25}, {WITH_ATOMICS, 25},        {WITH_CALLS, 30},
         {WITH_SWITCHES, 30},  {WITH_VECTORS, 35},   {WITH_PRIVATE_ARRAYS, 30}, {WITH_STRUCTS, 25},
         {WITH_RETURNS, 45},   {WITH_RELAY, 4},      {WITH_ADDRESSES, 10},      {WITH_DISGUISES, 40},
-        {WITH_CONSTANTS, 12},
+        {WITH_CONSTANTS, 12}, {WITH_IMAGES, 20},    {WITH_SUMS_ALONE, 30},
     };
     for (size_t i = 0; i < COUNT_OF(odds); i++)
         g->features |= chance(g, odds[i][1]) ? odds[i][0] : 0;

@@ -135,7 +135,7 @@ expression *any_load(generator *g)
 
 static void emit_store(generator *g, expression *target)
 {
-    if (target->type.count > 1 && chance(g, 25))
+    if (target->type.count > 1 && !is_image(target->memory) && chance(g, 25))
         target = component_of(g->p, target, below(g, target->type.count));
     emit_assign(g, target, any_value(g, target->type, below(g, 3)));
 }

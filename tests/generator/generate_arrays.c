@@ -26,11 +26,23 @@ static memory *word_buffer(generator *g, uint32_t length)
     return m;
 }
 
+static bool could_be_image(const memory *m)
+{
+    type t = m->fields[0];
+    return m->space == SPACE_BUFFER && !m->aliased && m->field_count == 1 && t.count != 3 &&
+           scalar_bits(t.scalar) <= 32;
+}
+
 static void choose_reach(generator *g, memory *m)
 {
     if (m->space == SPACE_SHARED || m->space == SPACE_PRIVATE) {
         m->part = PICK(g, 2, 3, 4, 8, 16, g->p->size[0]);
         m->reach = m->length % m->part == 0 && chance(g, 35) ? REACH_ROWS : REACH_DIRECT;
+    } else if (has(g, WITH_IMAGES) && could_be_image(m) && !g->p->portable && chance(g, 70)) {
+        m->part = PICK(g, g->p->push[PUSH_PITCH], g->p->push[PUSH_PITCH], m->length, 1 + below(g, 70));
+        while (m->length % m->part)
+            m->part--;
+        m->reach = m->readonly ? PICK(g, REACH_IMAGE, REACH_FETCH, REACH_SAMPLER) : REACH_IMAGE;
     } else if (m->space == SPACE_BUFFER && m->length > 1 && !m->aliased && !g->p->portable) {
         m->part = 1 + below(g, m->length - 1);
         m->reach = chance(g, 4) ? REACH_DESCRIPTORS : REACH_DIRECT;
@@ -119,7 +131,7 @@ void declare_memories(generator *g)
     }
     if (has(g, WITH_ATOMICS)) {
         p->ledger = word_buffer(g, 1);
-        scalar s = PICK(g, U32, U32, I32, I32, U64, I64);
+        scalar s = PICK(g, U32, U32, U32, I32, I32, U64, I64, F32, F64);
         memory *counters = new_memory(g, SPACE_BUFFER, PICK(g, 1, 4, 7, 64), ONE(s));
         counters->field_count = MAX_FIELDS;
         counters->fields[1] = counters->fields[2] = ONE(s);

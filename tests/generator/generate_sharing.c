@@ -8,16 +8,17 @@ void emit_atomic(generator *g)
     const memory *m = any_memory(g, true);
     type t = m->fields[0];
     bool fits = m->space != SPACE_PRIVATE && (same_type(t, ONE(U32)) || same_type(t, ONE(I32)));
-    bool own = fits && chance(g, 40);
+    bool own = fits && !has(g, WITH_SUMS_ALONE) && chance(g, 40);
     m = own || (fits && m->space == SPACE_SHARED) ? m : g->counters;
     /* Each field of the counters keeps to one kind of atomic, since only those commute. */
-    uint32_t kind = below(g, MAX_FIELDS);
+    bool floats = is_float(m->fields[0].scalar);
+    uint32_t kind = has(g, WITH_SUMS_ALONE) ? 0 : below(g, MAX_FIELDS - floats);
     statement *s = emit(g, STATEMENT_ATOMIC);
     s->operation = by_field[kind][g->p->seed % 3];
     s->extra = element_of(g, m, m == g->counters ? kind : 0, own ? own_index(g, m) : index_into(g, m));
     s->value =
         chance(g, 30) ? constant_of(g->p, s->extra->type, 1) : any_value(g, s->extra->type, below(g, 2));
-    s->checked = !own && (g->p->seed / 3 + kind) % 2;
+    s->checked = !own && !floats && !has(g, WITH_SUMS_ALONE) && (g->p->seed / 3 + kind) % 2;
     if (own) {
         s->swap = PICK(g, SWAP_NONE, SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL);
         s->target = read_of(g->p, new_variable(g, t, ROLE_DATA));

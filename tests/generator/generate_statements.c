@@ -303,8 +303,8 @@ static expression *shuffle_operand(generator *g, collective which)
 {
     program *p = g->p;
     expression *from = which == COLLECTIVE_SHUFFLE && chance(g, 60) ? any_index(g, 2) : any_uniform(g, 0);
-    if (chance(g, 50))
-        return word(p, below(g, p->subgroup_size));
+    if (chance(g, 50) || which >= COLLECTIVE_BROADCAST)
+        return word(p, below(g, which == COLLECTIVE_QUAD_BROADCAST ? 4 : p->subgroup_size));
     return binary(p, OP_MODULO, from, word(p, p->subgroup_size));
 }
 
@@ -368,6 +368,7 @@ void emit_statements(generator *g, uint32_t count)
             {5, emit_memory_statement},
             {g->at.loops < 2 ? 1 : 0, emit_row_walk},
             {g->at.loops ? 0 : 1, emit_unrolled_walk},
+            {g->at.loops < 2 && g->at.uniform && group_invocations(g->p) >= 64 ? 2 : 0, emit_strided_walk},
             {g->at.loops < 2 ? 1 : 0, emit_stencil},
             {nests ? 5 : 0, emit_if},
             {nests && g->at.loops < MAX_LOOPS ? 4 : 0, emit_loop},

@@ -244,16 +244,23 @@ expression *adapt(generator *g, type t, expression *e)
     return convert(p, t, e);
 }
 
+static bool can_give(const generator *g, const operation_info *info, type t)
+{
+    if (!(info->accepts >> t.scalar & 1) || info->form == FORM_TESTS ||
+        (info->accepts & EXTENDED && g->p->portable))
+        return false;
+    return t.count > 1 ? info->form != FORM_SCALARS && info->form != FORM_FOLDS
+                       : info->form != FORM_VECTORS && info->form != FORM_MATRIX;
+}
+
 static expression *any_operation(generator *g, type t, uint32_t depth)
 {
     operation op;
-    form f;
-    do {
-        op = chance(g, 35) ? PICK(g, OP_ADD, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_XOR)
+    do
+        op = chance(g, 25) ? PICK(g, OP_ADD, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_XOR)
                            : below(g, OPERATION_COUNT);
-        f = operations[op].form;
-    } while (!(operations[op].accepts >> t.scalar & 1) || f == FORM_TESTS ||
-             (t.count > 1 && (f == FORM_SCALARS || f == FORM_FOLDS)) || (t.count == 1 && f == FORM_VECTORS));
+    while (!can_give(g, &operations[op], t));
+    form f = operations[op].form;
     /* The SPIR-V optimizer of Debian 12 rewrites -(a / b) as -a / b even where they are unsigned. */
     if (op == OP_NEGATE && g->p->optimized && !is_signed(t.scalar) && !is_float(t.scalar))
         op = OP_INVERT;

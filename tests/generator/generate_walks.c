@@ -73,6 +73,31 @@ void emit_unrolled_walk(generator *g)
     }
 }
 
+/* The workgroup reads side by side and steps on together. The counter holds the invocation's place, or not.
+ */
+void emit_strided_walk(generator *g)
+{
+    program *p = g->p;
+    const memory *m = settled_memory(g);
+    uint32_t across = PICK(g, 1, 1, 1, 2, 4), stride = across * group_invocations(p);
+    expression *own = builtin_of(p, PICK(g, BUILTIN_LOCAL_INDEX, BUILTIN_LOCAL_ID, BUILTIN_GLOBAL_ID), 0);
+    own = binary(p, OP_MULTIPLY, own, word(p, across));
+    expression *first = chance(g, 70) ? word(p, PICK(g, 0, 0, 0, 3, -40U, 0x7fffff80)) : any_uniform(g, 0);
+    expression *end =
+        binary(p, OP_MULTIPLY, push_of(p, below(g, PUSH_SMALL_COUNT)), word(p, stride - PICK(g, 0, 0, 1, 9)));
+    bool by_id = chance(g, 70);
+    variable *sum = emit_variable(g, ROLE_DATA, word(p, 1));
+    variable *i = emit_variable(g, ROLE_INDEX, by_id ? binary(p, OP_ADD, own, first) : first);
+    expression *step = by_id && chance(g, 25) ? push_of(p, PUSH_PITCH) : word(p, stride);
+    type t = chance(g, 35) ? ONE(I32) : ONE(U32);
+    place outer = open_loop(g, i, binary(p, OP_LESS, convert(p, t, read_of(p, i)), convert(p, t, end)),
+                            binary(p, OP_ADD, read_of(p, i), step), false);
+    emit_fold(g, sum, any_field_at(g, m, by_id ? read_of(p, i) : binary(p, OP_ADD, read_of(p, i), own)));
+    if (g->budget > 0 && chance(g, 40))
+        emit_statements(g, 1);
+    g->at = outer;
+}
+
 static expression *as_int(generator *g, expression *e)
 {
     return convert(g->p, ONE(I32), e);

@@ -23,6 +23,8 @@ typedef enum feature {
     WITH_ADDRESSES = 1 << 10,
     WITH_DISGUISES = 1 << 11, /* uniform conditions that no compiler can see to be */
     WITH_CONSTANTS = 1 << 12, /* in variables, where the GLSL compiler leaves them to be folded */
+    WITH_IMAGES = 1 << 13,
+    WITH_SUMS_ALONE = 1 << 14, /* atomics only add, as in a histogram */
 } feature;
 
 /* The push constants. The first three are below ten. */
@@ -118,6 +120,7 @@ void emit_new_slot(generator *g, const memory *m);
 /* generate_walks.c */
 void emit_row_walk(generator *g);
 void emit_unrolled_walk(generator *g);
+void emit_strided_walk(generator *g);
 void emit_stencil(generator *g);
 
 /* generate_sharing.c */

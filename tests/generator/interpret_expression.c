@@ -44,6 +44,11 @@ static value operate(machine *m, expression *e, const value *operands)
     bool promised =
         !m->program->portable && !m->program->optimized && !(e->operation == OP_MODULO && is_constant(e));
     value v = {0};
+    if (info->form == FORM_MATRIX) {
+        if (compute_matrix_form(t, operands, &v))
+            reject(m, FLAW_VALUE, e);
+        return v;
+    }
     for (uint32_t c = 0; c < t.count; c++) {
         number in[MAX_OPERANDS] = {0};
         for (uint32_t i = 0; i < info->operands; i++)

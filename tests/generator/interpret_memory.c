@@ -113,7 +113,8 @@ void run_atomic(machine *m, statement *s)
     number in[MAX_OPERANDS] = {{0}, evaluate(m, s->value).at[0]}, combined;
     if (cell != OUTSIDE)
         in[0] = m->outcome.cells[id][cell];
-    compute(s->operation, s->value->type.scalar, in, &combined);
+    if (compute(s->operation, s->value->type.scalar, in, &combined))
+        reject(m, FLAW_STATEMENT, NULL);
     if (s->swap != SWAP_NONE)
         combined = in[s->swap == SWAP_ALWAYS || m->lane & 1];
     if (cell != OUTSIDE) {

@@ -33,6 +33,10 @@ static value shuffle(machine *m, const statement *s, const subgroup *g, uint32_t
         source = lane - source;
     else if (s->collective == COLLECTIVE_SHUFFLE_DOWN)
         source += lane;
+    else if (s->collective == COLLECTIVE_QUAD_BROADCAST)
+        source += lane & ~3U;
+    else if (s->collective == COLLECTIVE_QUAD_DIAGONAL)
+        source = lane ^ 3;
     if (source < g->size && g->active >> source & 1)
         return g->values[source];
     if (!s->checked)

@@ -7,9 +7,16 @@ enum {
     SIGNED = 1 << I8 | 1 << I16 | 1 << I32 | 1 << I64,
     INTEGERS = SIGNED | 1 << U8 | 1 << U16 | 1 << U32 | 1 << U64,
     WORDS = 1 << I32 | 1 << U32,
-    FLOATS = 1 << F16 | 1 << F32 | 1 << F64,
+    SINGLES = 1 << F32,
+    WIDE_FLOATS = SINGLES | 1 << F64,
+    FLOATS = WIDE_FLOATS | 1 << F16,
     EVERYTHING = BOOLS | INTEGERS | FLOATS,
 };
+
+/* An inexact function is rounded to a quarter, at a point where no exact result lies. */
+#define SNAPPED(text) "(floor(" text " * 4.0 + 0.3) * 0.25)"
+#define SMALL(x) "clamp(" #x ", -2.0, 2.0)"
+#define POSITIVE(x) "(abs(" #x ") + 1.0)"
 
 const operation_info operations[OPERATION_COUNT] = {
 #define OPERATION(name, operands, form, accepts, glsl) {operands, FORM_##form, accepts, glsl},
@@ -52,6 +59,21 @@ static flaw divide(operation op, scalar s, number a, number b, uint64_t *out)
     return FLAW_NONE;
 }
 
+static uint64_t saturated(scalar s, int64_t exact)
+{
+    int64_t low = is_signed(s) ? INT32_MIN : 0, high = is_signed(s) ? INT32_MAX : UINT32_MAX;
+    return (uint64_t)(exact < low ? low : exact > high ? high : exact);
+}
+
+static uint64_t dot_bytes(scalar s, const number *in)
+{
+    scalar byte = is_signed(s) ? I8 : U8;
+    uint64_t sum = 0;
+    for (uint32_t shift = 0; shift < 32; shift += 8)
+        sum += wrap(byte, in[0].u >> shift).u * wrap(byte, in[1].u >> shift).u;
+    return sum;
+}
+
 static uint64_t compute_on_word(operation op, scalar s, const number *in)
 {
     uint32_t bits = (uint32_t)in[0].u;
@@ -69,6 +91,14 @@ static uint64_t compute_on_word(operation op, scalar s, const number *in)
         return ((uint64_t)bits + (uint32_t)in[1].u) >> 32;
     case OP_THROUGH_UNORM:
         return bits;
+    case OP_ADD_SATURATED:
+        return saturated(s, in[0].i + in[1].i);
+    case OP_SUB_SATURATED:
+        return saturated(s, in[0].i - in[1].i);
+    case OP_AVERAGE:
+        return (uint64_t)((in[0].i + in[1].i) >> 1);
+    case OP_DOT_BYTES:
+        return dot_bytes(s, in);
     case OP_REVERSE_BITS: {
         uint32_t reversed = 0;
         for (uint32_t i = 0; i < 32; i++)
@@ -116,26 +146,52 @@ static flaw compute_integer(operation op, scalar s, const number *in, uint64_t *
     return FLAW_NONE;
 }
 
+/* Not a number where an error within Vulkan's bounds could change the result. */
+static double snapped(double exact)
+{
+    double scaled = exact * 4 + 0.3, margin = fmax(fabs(scaled), 4) / 1024;
+    return floor(scaled - margin) == floor(scaled + margin) ? floor(scaled) / 4 : NAN;
+}
+
+static double small(double f)
+{
+    return fmin(fmax(f, -2), 2);
+}
+
 static double compute_float(operation op, const number *in)
 {
     double a = in[0].f, b = in[1].f;
     // clang-format off
     switch (op) {
-    case OP_ADD:      return a + b;
-    case OP_SUBTRACT: return a - b;
+    case OP_ADD:          return a + b;
+    case OP_SUBTRACT:     return a - b;
     case OP_DOT:
-    case OP_MULTIPLY: return a * b;
-    case OP_NEGATE:   return -a;
-    case OP_ABS:      return fabs(a);
-    case OP_SIGN:     return (a > 0) - (a < 0);
-    case OP_HALVE:    return a / 2;
-    case OP_STEP:     return b >= a;
-    case OP_FLOOR:    return floor(a);
-    case OP_CEIL:     return ceil(a);
-    case OP_TRUNCATE: return trunc(a);
-    case OP_ROUND:    return nearbyint(a);
-    case OP_FRACTION: return a - floor(a);
-    default:          return a * b + in[2].f;
+    case OP_MULTIPLY:     return a * b;
+    case OP_NEGATE:       return -a;
+    case OP_ABS:          return fabs(a);
+    case OP_SIGN:         return (a > 0) - (a < 0);
+    case OP_HALVE:        return a / 2;
+    case OP_STEP:         return b >= a;
+    case OP_FLOOR:        return floor(a);
+    case OP_CEIL:         return ceil(a);
+    case OP_TRUNCATE:     return trunc(a);
+    case OP_ROUND:        return nearbyint(a);
+    case OP_FRACTION:     return a - floor(a);
+    case OP_MIDPOINT:     return (a + b) / 2;
+    case OP_THROUGH_HALF: return check_exact(F16, a) ? NAN : a;
+    case OP_EXPONENT:     return a == 0 ? 0 : ilogb(a) + 127;
+    case OP_SCALE:        return ldexp(a, (int)a & 3);
+    case OP_SINE:         return snapped(sin(small(a)));
+    case OP_COSINE:       return snapped(cos(small(a)));
+    case OP_ANGLE:        return snapped(atan2(a, fabs(b) + 1));
+    case OP_TANH:         return snapped(tanh(small(a)));
+    case OP_EXPONENTIAL:  return snapped(exp(small(a)));
+    case OP_LOGARITHM:    return snapped(log(fabs(a) + 1));
+    case OP_POWER:        return snapped(pow(fabs(a) + 1, -fabs(small(b))));
+    case OP_ROOT:         return snapped(sqrt(fabs(a)));
+    case OP_INVERSE_ROOT: return snapped(1 / sqrt(fabs(a) + 1));
+    case OP_QUOTIENT:     return snapped(a / (fabs(b) + 1));
+    default:              return a * b + in[2].f;
     }
     // clang-format on
 }
@@ -170,6 +226,23 @@ flaw compute(operation op, scalar s, const number *in, number *out)
     uint64_t bits = 0;
     flaw found = compute_integer(op, s, in, &bits);
     *out = wrap(s, bits);
+    return found;
+}
+
+flaw compute_matrix_form(type t, const value *in, value *out)
+{
+    double dot = 0, largest = 0;
+    for (uint32_t c = 0; c < t.count; c++) {
+        dot += in[1].at[c].f * in[2].at[c].f;
+        for (uint32_t i = 0; i < 3; i++)
+            largest = fmax(largest, fabs(in[i].at[c].f));
+    }
+    /* Up to there, four products of three sum exactly in any order. */
+    flaw found = largest > 8 ? FLAW_VALUE : FLAW_NONE;
+    for (uint32_t c = 0; c < t.count && !found; c++) {
+        out->at[c].f = in[0].at[c].f * dot;
+        found = check_exact(t.scalar, out->at[c].f);
+    }
     return found;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tests/generator/buffers.h"
+#include "tests/generator/images.h"
 #include "tests/generator/printer.h"
 
 static void print_variables(printer *w, const function *owner)
@@ -100,6 +101,10 @@ static void print_memory(printer *w, const memory *m)
         }
         fputs(" };\n", w->out);
     }
+    if (is_image(m)) {
+        print_image(w, m);
+        return;
+    }
     if (m->space == SPACE_BUFFER) {
         print_buffer(w, m, m->id);
         if (m->aliased)
@@ -120,12 +125,42 @@ static void print_memory(printer *w, const memory *m)
     fputs(";\n", w->out);
 }
 
+/* Instructions that this GLSL has no name for. */
+static void print_intrinsics(printer *w)
+{
+    static const char intel[] = "[\"SPV_INTEL_shader_integer_functions2\"], capabilities = [5584]",
+                      dot[] = "[\"SPV_KHR_integer_dot_product\"], capabilities = [6018, 6019]";
+    static const struct {
+        operation op;
+        uint32_t signed_opcode; /* the unsigned one follows */
+        const char *needs, *declaration;
+    } intrinsics[] = {
+        {OP_ADD_SATURATED, 5589, intel, "$T add_saturated($T a, $T b);\n"},
+        {OP_SUB_SATURATED, 5595, intel, "$T sub_saturated($T a, $T b);\n"},
+        {OP_AVERAGE, 5591, intel, "$T average($T a, $T b);\n"},
+        {OP_DOT_BYTES, 4450, dot, "$T dot_bytes($T a, $T b, spirv_literal int packing);\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(intrinsics); i++) {
+        for (uint32_t k = 0; k < 2 && w->used.operations[intrinsics[i].op]; k++) {
+            fprintf(w->out, "spirv_instruction(extensions = %s, id = %u) ", intrinsics[i].needs,
+                    intrinsics[i].signed_opcode + k);
+            print_format(w, intrinsics[i].declaration, ONE(k ? U32 : I32), NULL);
+        }
+    }
+}
+
 static void print_preamble(printer *w)
 {
-    static const char *const general[] = {"shader_explicit_arithmetic_types", "scalar_block_layout",
-                                          "shader_atomic_int64", "buffer_reference", "nonuniform_qualifier"};
-    static const char *const subgroup_parts[] = {"arithmetic", "ballot",  "clustered",
-                                                 "vote",       "shuffle", "shuffle_relative"};
+    static const char *const general[] = {"shader_explicit_arithmetic_types",
+                                          "scalar_block_layout",
+                                          "shader_atomic_int64",
+                                          "buffer_reference",
+                                          "nonuniform_qualifier",
+                                          "shader_atomic_float",
+                                          "shader_atomic_float2",
+                                          "spirv_intrinsics"};
+    static const char *const subgroup_parts[] = {"arithmetic", "ballot",           "clustered", "vote",
+                                                 "shuffle",    "shuffle_relative", "quad"};
     static const char *const subgroup_types[] = {"int8", "int16", "int64", "float16"};
     const program *p = w->p;
     fputs("#version 460\n", w->out);
@@ -148,6 +183,7 @@ static void print_preamble(printer *w)
               w->out);
     if (w->used.operations[OP_CARRY])
         fputs("uint carry(uint a, uint b) { uint over; uaddCarry(a, b, over); return over; }\n", w->out);
+    print_intrinsics(w);
     if (p->subgroup_size)
         fputs("bool is_active(uint lane) { uvec4 on = subgroupBallot(true); "
               "return lane < gl_SubgroupSize && subgroupBallotBitExtract(on, lane); }\n",

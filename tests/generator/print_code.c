@@ -146,24 +146,29 @@ static const char *combiner_name(operation op)
     return names[op];
 }
 
+/* Up to the operands that follow the place. */
+static void open_atomic(printer *w, const statement *s, const char *name)
+{
+    const memory *m = s->extra->memory;
+    if (is_image(m)) {
+        fprintf(w->out, "imageAtomic%s(place%u", name, m->id);
+        print_format(w, "(uint($0)), ", ONE(U32), s->extra->operands);
+    } else {
+        fprintf(w->out, "atomic%s", name);
+        print_parts(w, s, "($2, ");
+    }
+}
+
 static void print_atomic(printer *w, const statement *s)
 {
-    if (s->swap != SWAP_NONE) {
-        print_parts(w, s,
-                    s->swap == SWAP_ALWAYS
-                        ? "$0 = atomicExchange($2, $1);"
-                        : "$0 = atomicCompSwap($2, (gl_LocalInvocationIndex & 1u) != 0u ? $2 : $1, $1);");
+    static const char *const swaps[] = {[SWAP_ALWAYS] = "Exchange", [SWAP_IF_EQUAL] = "CompSwap"};
+    print_parts(w, s, s->checked ? "{ $T given = $1, old = " : s->target ? "$0 = " : "");
+    open_atomic(w, s, s->swap != SWAP_NONE ? swaps[s->swap] : combiner_name(s->operation));
+    if (s->swap == SWAP_IF_EQUAL)
+        print_parts(w, s, "(gl_LocalInvocationIndex & 1u) != 0u ? $2 : $1, ");
+    print_parts(w, s, s->checked ? "given); " : "$1);");
+    if (!s->checked)
         return;
-    }
-    if (!s->checked) {
-        print_parts(w, s, s->target ? "$0 = atomic" : "atomic");
-        fputs(combiner_name(s->operation), w->out);
-        print_parts(w, s, "($2, $1);");
-        return;
-    }
-    print_parts(w, s, "{ $T given = $1, old = atomic");
-    fputs(combiner_name(s->operation), w->out);
-    print_parts(w, s, "($2, given); ");
     fprintf(w->out, "atomicAdd(m%u[0], spread(uint(", w->p->ledger->id);
     for (const char *c = operations[s->operation].glsl; *c; c++) {
         if (*c == '$')
@@ -194,6 +199,10 @@ static void print_collective(printer *w, const statement *s)
         [COLLECTIVE_SHUFFLE_XOR] = {"subgroupShuffleXor($1, $2)", "gl_SubgroupInvocationID ^ $2"},
         [COLLECTIVE_SHUFFLE_UP] = {"subgroupShuffleUp($1, $2)", "gl_SubgroupInvocationID - $2"},
         [COLLECTIVE_SHUFFLE_DOWN] = {"subgroupShuffleDown($1, $2)", "gl_SubgroupInvocationID + $2"},
+        [COLLECTIVE_BROADCAST] = {"subgroupBroadcast($1, $2)", "$2"},
+        [COLLECTIVE_QUAD_BROADCAST] = {"subgroupQuadBroadcast($1, $2)",
+                                       "(gl_SubgroupInvocationID & ~3u) + $2"},
+        [COLLECTIVE_QUAD_DIAGONAL] = {"subgroupQuadSwapDiagonal($1)", "gl_SubgroupInvocationID ^ 3u"},
     };
     print_parts(w, s, s->checked ? "{ $T moved = " : "$0 = ");
     print_parts(w, s, forms[s->collective].call);
@@ -238,7 +247,13 @@ static void print_statement(printer *w, const statement *s)
     }
     switch (s->kind) {
     case STATEMENT_ASSIGN:
-        print_parts(w, s, "$0 = $1;");
+        if (s->target->kind == EXPRESSION_LOAD && is_image(s->target->memory)) {
+            fprintf(w->out, "store%u", s->target->memory->id);
+            print_format(w, "(uint($0), $1);", s->value->type,
+                         (expression *[]){s->target->operands[0], s->value});
+        } else {
+            print_parts(w, s, "$0 = $1;");
+        }
         break;
     case STATEMENT_IF:
         if (s->otherwise) {
@@ -272,7 +287,9 @@ static void print_statement(printer *w, const statement *s)
         fputc(';', w->out);
         break;
     case STATEMENT_BARRIER:
-        fputs(w->p->fences_buffers ? "memoryBarrierBuffer(); barrier();" : "barrier();", w->out);
+        if (w->p->fences_buffers)
+            fputs(w->p->seed % 2 ? "memoryBarrier(); " : "groupMemoryBarrier(); ", w->out);
+        fputs("barrier();", w->out);
         break;
     case STATEMENT_ATOMIC:
         print_atomic(w, s);

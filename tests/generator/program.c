@@ -102,6 +102,11 @@ number wrap(scalar s, uint64_t bits)
     return (number){.u = bits << spare >> spare};
 }
 
+bool is_image(const memory *m)
+{
+    return m->reach >= REACH_IMAGE;
+}
+
 size_t cell_of(const memory *m, uint32_t element, uint32_t field)
 {
     size_t cell = 0;

@@ -64,6 +64,9 @@ typedef enum reach {
     REACH_ROWS,        /* an array of arrays */
     REACH_DESCRIPTORS, /* two descriptors, of which each invocation picks one */
     REACH_ADDRESSES,   /* two device addresses, after the words of the push constants */
+    REACH_IMAGE,       /* a storage image, whose rows are the parts */
+    REACH_FETCH,       /* a sampled image, read texel by texel */
+    REACH_SAMPLER,     /* a sampled image, sampled at the texels' centres */
 } reach;
 
 /* An array of vectors or of structs. Each scalar in it is a cell. */
@@ -165,6 +168,9 @@ typedef enum collective {
     COLLECTIVE_SHUFFLE_XOR,
     COLLECTIVE_SHUFFLE_UP,
     COLLECTIVE_SHUFFLE_DOWN,
+    COLLECTIVE_BROADCAST,
+    COLLECTIVE_QUAD_BROADCAST,
+    COLLECTIVE_QUAD_DIAGONAL,
     COLLECTIVE_COUNT,
 } collective;
 
@@ -232,6 +238,7 @@ bool is_signed(scalar s);
 bool same_type(type a, type b);
 /* The low bits of `bits` as an integer of that type. */
 number wrap(scalar s, uint64_t bits);
+bool is_image(const memory *m);
 /* Where a field of an element starts, among the memory's scalars. */
 size_t cell_of(const memory *m, uint32_t element, uint32_t field);
 

@@ -32,6 +32,9 @@ static void print_binding(FILE *out, const memory *m)
                 "  BIND BUFFER_ARRAY m%u m%u AS storage DESCRIPTOR_SET 0 BINDING %u "
                 "DESCRIPTOR_OFFSET 0 %zu DESCRIPTOR_RANGE %zu %zu\n",
                 m->id, m->id, m->id, part_size(m), part_size(m), buffer_size(m) - part_size(m));
+    if (is_image(m))
+        fprintf(out, "  # m%u holds the texels of image%u, in rows of %u, which this script does not bind.\n",
+                m->id, m->id, m->part);
     if (m->vast)
         fprintf(out, "  # m%u goes on with 6 GiB of zeros, which this script leaves out.\n", m->id);
     if (m->reach == REACH_ADDRESSES)

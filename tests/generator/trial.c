@@ -12,6 +12,7 @@
 
 #include "lanewise.h"
 #include "tests/generator/buffers.h"
+#include "tests/generator/images.h"
 #include "tests/generator/print.h"
 
 enum { CPU_SECONDS = 20, IMPATIENT_SECONDS = 1, WALL_SECONDS = 600, BUFFER_ALIGNMENT = 16 };
@@ -124,6 +125,7 @@ typedef struct inputs {
     lw_binding bindings[2 * MAX_MEMORIES];
     uint32_t binding_count;
     lw_descriptor parts[MAX_MEMORIES][2];
+    lw_image images[MAX_MEMORIES];
     struct {
         uint32_t words[PUSH_WORDS];
         uint64_t addresses[2];
@@ -132,6 +134,12 @@ typedef struct inputs {
 
 static void bind_buffer(lw_context *context, const memory *m, fenced buffer, inputs *in)
 {
+    if (is_image(m)) {
+        in->images[m->id] = image_of(m, buffer.data);
+        in->bindings[in->binding_count++] =
+            (lw_binding){.binding = m->id, .image = &in->images[m->id], .sampler = sampler_of(m)};
+        return;
+    }
     lw_descriptor *parts = in->parts[m->id];
     parts[0] =
         (lw_descriptor){.data = buffer.data, .size = m->reach == REACH_DIRECT ? buffer.size : part_size(m)};
