@@ -191,6 +191,9 @@ static double compute_float(operation op, const number *in)
     case OP_ROOT:         return snapped(sqrt(fabs(a)));
     case OP_INVERSE_ROOT: return snapped(1 / sqrt(fabs(a) + 1));
     case OP_QUOTIENT:     return snapped(a / (fabs(b) + 1));
+    case OP_LENGTH:       return snapped(hypot(a, b));
+    case OP_DIRECTION:    return snapped(a / hypot(a, fabs(b) + 1));
+    case OP_DETERMINANT:  return a * b - 6;
     default:              return a * b + in[2].f;
     }
     // clang-format on
