@@ -9,7 +9,7 @@ from typing import Any
 Figures = dict[str, Any]  # what bench.py saves as JSON
 Kernels = dict[str, dict[str, dict[str, Any]]]
 
-SETS = {"yardstick": "Yardstick", "everyday": "Everyday", "unseen": "Unseen"}
+SETS = {"yardstick": "Yardstick", "everyday": "Everyday", "assorted": "Assorted", "unseen": "Unseen"}
 AVX2 = ", AVX2"
 FIXED_COSTS = {
     "tiny_us": "A tiny dispatch, submit to fence (µs)",

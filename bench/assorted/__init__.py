@@ -1,1 +1,1 @@
-"""Kernels that the compiler was not tuned on, each in GLSL and in C."""
+"""Further kernels of everyday kinds, each in GLSL and in C."""

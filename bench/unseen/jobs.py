@@ -60,7 +60,9 @@ JOBS = {
     "cull": cull,
     "skin": skin,
     "bilateral": lambda: Job((32, 24, 1), (u32(512), u32(384)), (uints(192 * K), zeros(768 * K)), 1e-4),
-    "downsample": lambda: Job((120, 68, 1), (u32(960), u32(540)), (uints(1920 * 1080), zeros(1920 * 1080, u8)), 0.005),
+    "downsample": lambda: Job(
+        (120, 68, 1), (u32(960), u32(540)), (uints(1920 * 1080), zeros(1920 * 1080, u8)), 0.005
+    ),
     "row_scan": lambda: Job((512, 1, 1), (u32(512), u32(2 * K)), (uints(M, 1000), zeros(M, u32))),
     "column_sum": lambda: Job((32, 1, 1), (u32(1500), u32(2000)), (floats(3 * 10**6), zeros(2000)), 1e-4),
     "grid_stride": lambda: Job((64, 1, 1), (u32(2 * M),), (floats(2 * M), zeros(2 * M)), 1e-6),

@@ -17,20 +17,24 @@ void wave(Push p, Floats now, Floats before, float *restrict after)
         for (long k = 0; k < 5; k++)
             r[k] = y + k < 2 || y + k - 2 >= height ? outside : now + (y + k - 2) * width;
         for (int x = 2; x < width - 2; x++) {
-            float near = r[2][x - 1] + r[2][x + 1] + r[1][x] + r[3][x], far = r[2][x - 2] + r[2][x + 2] + r[0][x] + r[4][x];
-            after[y * width + x] = 2 * r[2][x] - before[y * width + x] + 0.02F * (16 * near - far - 60 * r[2][x]);
+            float near = r[2][x - 1] + r[2][x + 1] + r[1][x] + r[3][x],
+                  far = r[2][x - 2] + r[2][x + 2] + r[0][x] + r[4][x];
+            after[y * width + x] =
+                2 * r[2][x] - before[y * width + x] + 0.02F * (16 * near - far - 60 * r[2][x]);
         }
         for (int x = 0; x < width; x = x == 1 ? width - 2 : x + 1) {
             float near = or_zero(r[2], x - 1, width) + or_zero(r[2], x + 1, width) + r[1][x] + r[3][x];
             float far = or_zero(r[2], x - 2, width) + or_zero(r[2], x + 2, width) + r[0][x] + r[4][x];
-            after[y * width + x] = 2 * r[2][x] - before[y * width + x] + 0.02F * (16 * near - far - 60 * r[2][x]);
+            after[y * width + x] =
+                2 * r[2][x] - before[y * width + x] + 0.02F * (16 * near - far - 60 * r[2][x]);
         }
     }
 }
 
 static inline float median_at(Floats up, Floats row, Floats down, int left, int x, int right)
 {
-    float v[9] = {up[left], up[x], up[right], row[left], row[x], row[right], down[left], down[x], down[right]};
+    float v[9] = {up[left],   up[x],      up[right], row[left],  row[x],
+                  row[right], down[left], down[x],   down[right]};
 #pragma GCC unroll 5
     for (int i = 0; i < 5; i++) {
 #pragma GCC unroll 8
@@ -49,7 +53,8 @@ void median(Push p, Floats x, float *restrict medians)
     int height = p[1].i, last = p[0].i - 1;
 #pragma omp parallel for
     for (int y = 0; y < height; y++) {
-        Floats up = x + clamp(y - 1, height - 1) * width, row = x + y * width, down = x + clamp(y + 1, height - 1) * width;
+        Floats up = x + clamp(y - 1, height - 1) * width, row = x + y * width,
+               down = x + clamp(y + 1, height - 1) * width;
         medians[y * width] = median_at(up, row, down, 0, 0, 1);
         for (int i = 1; i < last; i++)
             medians[y * width + i] = median_at(up, row, down, i - 1, i, i + 1);
@@ -103,7 +108,9 @@ void bitonic_step(Push p, uint32_t *keys)
     long run = p[1].i, gap = p[2].i;
 #pragma omp parallel for
     for (long start = 0; start < p[0].i; start += 2 * gap) {
-        uint32_t *restrict low = keys + start + (start & run ? gap : 0), *restrict high = keys + start + (start & run ? 0 : gap);
+        uint32_t *restrict low = keys + start + (start & run ? gap : 0), *restrict high =
+                                                                             keys + start +
+                                                                             (start & run ? 0 : gap);
         for (long i = 0; i < gap; i++) {
             uint32_t a = low[i], b = high[i];
             low[i] = a < b ? a : b;
@@ -133,7 +140,10 @@ void nv12(Push p, const uint8_t *restrict luma, const uint8_t *restrict chroma, 
             int u = chroma[row / 2 * width + x] - 128, v = chroma[row / 2 * width + x + 1] - 128;
             for (long i = row * width + x; i < row * width + x + 2; i++) {
                 int y = 298 * (luma[i] - 16) + 128;
-                pixels[i] = (uint32_t)(clamp((y + 409 * v) >> 8, 255) | clamp((y - 100 * u - 208 * v) >> 8, 255) << 8 | clamp((y + 516 * u) >> 8, 255) << 16) | 0xff000000U;
+                pixels[i] = (uint32_t)(clamp((y + 409 * v) >> 8, 255) |
+                                       clamp((y - 100 * u - 208 * v) >> 8, 255) << 8 |
+                                       clamp((y + 516 * u) >> 8, 255) << 16) |
+                            0xff000000U;
             }
         }
     }
@@ -175,7 +185,8 @@ void cull(Push p, Floats view, const Object *restrict objects, uint32_t *restric
         for (long k = 0; k < 3; k++)
             distance += (c[k] - view[24 + k]) * (c[k] - view[24 + k]);
         for (long k = 0; k < 24; k += 4)
-            visible &= view[k] * c[0] + view[k + 1] * c[1] + view[k + 2] * c[2] + view[k + 3] >= -objects[i].radius;
+            visible &=
+                view[k] * c[0] + view[k + 1] * c[1] + view[k + 2] * c[2] + view[k + 3] >= -objects[i].radius;
         uint32_t level = distance < objects[i].near ? 0 : distance < objects[i].far ? 1 : 2;
         draws[5 * i] = 3072U >> level;
         draws[5 * i + 1] = visible;
@@ -200,7 +211,8 @@ void skin(Push p, Floats bones, const Vertex *restrict vertices, float *restrict
         for (int k = 0; k < 4; k++) {
             const float *m = bones + (vertices[i].bones[k] & 63) * 16L;
             for (int c = 0; c < 4; c++)
-                sum[c] += vertices[i].weights[k] * (m[c] * at[0] + m[4 + c] * at[1] + m[8 + c] * at[2] + m[12 + c]);
+                sum[c] +=
+                    vertices[i].weights[k] * (m[c] * at[0] + m[4 + c] * at[1] + m[8 + c] * at[2] + m[12 + c]);
         }
         memcpy(moved + 4 * i, sum, sizeof sum);
     }
@@ -216,13 +228,18 @@ void bilateral(Push p, Uints pixels, float *restrict smoothed)
         for (int k = 0; k < 5; k++)
             for (int c = 0; c < 3; c++)
                 for (int x = 0; x < width + 4; x++)
-                    rows[k][c][x] = (float)(pixels[clamp(y + k - 2, height - 1) * width + clamp(x - 2, width - 1)] >> 8 * c & 255) / 255;
+                    rows[k][c][x] =
+                        (float)(pixels[clamp(y + k - 2, height - 1) * width + clamp(x - 2, width - 1)] >>
+                                    8 * c &
+                                255) /
+                        255;
         for (int tap = 0; tap < 25; tap++) {
             int dy = tap / 5, dx = tap % 5;
             for (int x = 0; x < width; x++) {
                 float squares = 0;
                 for (int c = 0; c < 3; c++)
-                    squares += (rows[dy][c][x + dx] - rows[2][c][x + 2]) * (rows[dy][c][x + dx] - rows[2][c][x + 2]);
+                    squares +=
+                        (rows[dy][c][x + dx] - rows[2][c][x + 2]) * (rows[dy][c][x + dx] - rows[2][c][x + 2]);
                 float weight = expf(-4 * squares - 0.2F * (float)((dx - 2) * (dx - 2) + (dy - 2) * (dy - 2)));
                 for (int c = 0; c < 3; c++)
                     sums[c][x] += weight * rows[dy][c][x + dx];
@@ -243,7 +260,9 @@ void downsample(Push p, const uint8_t *restrict large, uint8_t *restrict small)
         const uint8_t *up = large + 16 * y * width, *down = up + 8 * width;
         for (long x = 0; x < width; x++)
             for (long c = 0; c < 4; c++)
-                small[4 * (y * width + x) + c] = (uint8_t)((up[8 * x + c] + up[8 * x + 4 + c] + down[8 * x + c] + down[8 * x + 4 + c] + 2) / 4);
+                small[4 * (y * width + x) + c] = (uint8_t)((up[8 * x + c] + up[8 * x + 4 + c] +
+                                                            down[8 * x + c] + down[8 * x + 4 + c] + 2) /
+                                                           4);
     }
 }
 
