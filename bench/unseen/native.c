@@ -162,10 +162,9 @@ void quantize(Push p, Floats x, Block *restrict blocks)
         for (long i = 0; i < 32; i++)
             top = fmaxf(top, fabsf(x[b * 32 + i]));
         blocks[b].scale = top;
-        /* Fast math would estimate this quotient, and round the largest value differently. */
-        float factor = (float)(127.0 / (double)top);
+        float factor = 127 / top;
         for (long i = 0; i < 32; i++)
-            blocks[b].bytes[i] = (int8_t)(x[b * 32 + i] * factor);
+            blocks[b].bytes[i] = (int8_t)rintf(x[b * 32 + i] * factor);
     }
 }
 

@@ -13,7 +13,7 @@ void main() {
     float factor = 127.0 / top;
     for (uint w = 0u; w < 8u; w++) {
         uint word = 0u;
-        for (uint i = 0u; i < 4u; i++) word |= (uint(int(x[b * 32u + w * 4u + i] * factor)) & 255u) << 8u * i;
+        for (uint i = 0u; i < 4u; i++) word |= (uint(int(roundEven(x[b * 32u + w * 4u + i] * factor))) & 255u) << 8u * i;
         blocks[b].words[w] = word;
     }
 }

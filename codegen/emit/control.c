@@ -3,7 +3,7 @@
 #include "codegen/emit/emit.h"
 #include "frontend/analysis/trips.h"
 
-enum { FEW_CLASSES = 8 };
+enum { FEW_CLASSES = 8, MANY_LOOPS = 256 };
 
 /* A param or result on the stack, for LLVM to make phis of. */
 typedef struct variable {
@@ -83,6 +83,15 @@ static void assign(lw_emitter *e, const variable *variables, const lw_instr *fro
     }
 }
 
+/* LLVM's strength reduction takes quadratic time in the number of counters that it can follow, and it cannot
+ * follow one through this intrinsic, which costs nothing. */
+static lw_ref load_leader(lw_emitter *e, lw_ref slot)
+{
+    lw_ref value = load_slot(e, slot);
+    bool hides = e->loop_count > MANY_LOOPS && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
+    return hides ? LW_INTRINSIC(e, "llvm.expect", value, value) : value;
+}
+
 static void define_from(lw_emitter *e, const variable *variables, const lw_value *values, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
@@ -90,7 +99,7 @@ static void define_from(lw_emitter *e, const variable *variables, const lw_value
             lw_define(e, values[i], load_slots(e, variables[i].parts));
         for (unsigned lane = 0; lane < e->width && variables[i].leaders; lane++)
             if (variables[i].leaders[lane])
-                lw_define_lane(e, values[i], lane, load_slot(e, variables[i].leaders[lane]));
+                lw_define_lane(e, values[i], lane, load_leader(e, variables[i].leaders[lane]));
     }
 }
 
@@ -258,6 +267,8 @@ static void emit_region(lw_emitter *e, const lw_region *region, lw_block idle)
 void lw_emit_body(lw_emitter *e)
 {
     e->landings = LW_NEW(e->arena, lw_landing *, e->fn->id_count);
+    lw_walk (in, e->fn->body)
+        e->loop_count += in->op == LW_OP_loop;
     emit_construct(e, e->fn->body, e->leave);
     if (e->fn->body->imm)
         LLVMBuildBr(e->ir, e->leave);

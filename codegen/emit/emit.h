@@ -35,7 +35,7 @@ typedef struct lw_emitter {
     lw_arena *arena;
     lw_shapes shapes, guesses;
     lw_ranges active; /* that hold in the active lanes */
-    unsigned width, lanes, parts;
+    unsigned width, lanes, parts, loop_count;
     bool gathers_well, scatters_well, masks_stores_well; /* better than going lane by lane */
     bool has_gather, has_masks; /* the latter: mask registers, scatters and cheap masked stores */
 
