@@ -1,72 +1,68 @@
 """The input of each kernel in this folder."""
 
 import numpy as np
-from job import Job, f32, floats, rng, u32, uints, zeros
+from job import Job, floats, u32, uints, zeros
 
 K, M = 1 << 10, 1 << 20
 u8 = np.uint8
+WIDTH, HEIGHT = 960, 540
+PIXELS, PICTURE = WIDTH * HEIGHT, (u32(WIDTH), u32(HEIGHT))
 
 
-def hash_probe(n: int = 256 * K, capacity: int = 32 * K) -> Job:
-    keys = rng.permutation(np.arange(1, capacity, dtype=u32) * u32(7919))
-    slots = zeros(2 * capacity, u32)
-    for key in map(int, keys[: capacity // 2]):
-        at = (key * 2654435761 % 2**32 >> 8) % capacity
-        while slots[2 * at]:
-            at = (at + 1) % capacity
-        slots[2 * at : 2 * at + 2] = key, key ^ 5
-    return Job((n // 128, 1, 1), (u32(n), u32(capacity)), (slots, rng.choice(keys, n), zeros(n, u32)))
+def tiles(x: int, y: int) -> tuple[int, int, int]:
+    return -(-WIDTH // x), -(-HEIGHT // y), 1
 
 
-def nv12(width: int = 1920, height: int = 1080) -> Job:
-    n = width * height
-    buffers = (uints(n // 4), uints(n // 8), zeros(n, u32))
-    return Job((width // 16, (height + 15) // 16, 1), (u32(width), u32(height)), buffers)
+def linear_layer(n: int = 384) -> Job:
+    return Job(
+        (n // 32, n // 32, 1), (u32(n),), (floats(n * n), floats(n * n), floats(n), zeros(n * n)), 1e-4
+    )
 
 
-def cull(n: int = 128 * K) -> Job:
-    objects = floats(8 * n, -4, 4).reshape(n, 8)
-    objects[:, 4] = uints(n, 99).view(f32)
-    buffers = (floats(28), objects.ravel(), zeros(5 * n, u32))
-    return Job((n // 64, 1, 1), (u32(n),), buffers, 0, 1e-4, uniforms=1)
+def merge_runs(n: int = 256 * K, run: int = K) -> Job:
+    keys = np.sort(uints(n, M).reshape(-1, run)).ravel()
+    return Job((n // 256, 1, 1), (u32(n), u32(run)), (keys, zeros(n, u32)))
 
 
-def skin(n: int = 64 * K) -> Job:
-    vertices = floats(8 * n).reshape(n, 8)
-    vertices[:, 3] = uints(n, 1 << 30).view(f32)
-    return Job((n // 128, 1, 1), (u32(n),), (floats(64 * 16), vertices.ravel(), zeros(4 * n)), 1e-5)
+def segment_sum(n: int = 8 * K) -> Job:
+    starts = np.cumsum(uints(n + 1, 400), dtype=u32)
+    return Job((256, 1, 1), (u32(n),), (starts, floats(int(starts[-1])), zeros(n)), 1e-5)
 
 
-def attention(n: int = 512) -> Job:
-    return Job((n // 64, 1, 1), (u32(n),), (*(floats(32 * n) for _ in range(3)), zeros(32 * n)), 1e-4)
+def rope(tokens: int = 256, width: int = K) -> Job:
+    buffers = (floats(2 * tokens * width), zeros(2 * tokens * width))
+    return Job((width // 64, tokens, 1), (u32(tokens), u32(width), u32(64)), buffers, 2e-3)
 
 
-def find_text(n: int = 2 * M) -> Job:
-    buffers = (uints(n, 16).astype(u8), uints(4, 16), zeros(n // 32, u32))
-    return Job((n // 256, 1, 1), (u32(n), u32(4)), buffers)
+def mix_audio(n: int = 240_000, tracks: int = 8) -> Job:
+    buffers = (floats(2 * tracks, 0, 0.4), uints(n * tracks), zeros(2 * n, np.int16))
+    return Job((n // 128, 1, 1), (u32(n), u32(tracks)), buffers, 1e-4)
+
+
+def embedding(bags: int = K, size: int = 20, width: int = 192) -> Job:
+    buffers = (floats(5000 * width), uints(bags * size, 5000), zeros(bags * width))
+    return Job((bags, 1, 1), (u32(bags), u32(size), u32(width)), buffers, 1e-5)
 
 
 JOBS = {
-    "wave": lambda: Job((32, 128, 1), (u32(K), u32(K)), (floats(M), floats(M), zeros(M)), 1e-5),
-    "median": lambda: Job((63, 63, 1), (u32(1000), u32(1000)), (floats(10**6), zeros(10**6))),
-    "gemm_tiles": lambda: Job((4, 4, 1), (u32(512),), (floats(M // 4), floats(M // 4), zeros(M // 4)), 1e-4),
-    "moments": lambda: Job((2 * K, 1, 1), (u32(2 * K),), (floats(2 * M), zeros(8 * K)), 1e-4),
-    "shuffle_sum": lambda: Job((256, 1, 1), (u32(3 * M),), (uints(3 * M, 100), zeros(1, u32))),
-    "odd_even": lambda: Job((K, 1, 1), (u32(128 * K),), (uints(128 * K), zeros(128 * K, u32))),
-    "bitonic_step": lambda: Job((8 * K, 1, 1), (u32(2 * M), u32(K), u32(128)), (uints(2 * M),)),
-    "hash_probe": hash_probe,
-    "nv12": nv12,
-    "quantize": lambda: Job((K, 1, 1), (u32(64 * K),), (floats(2 * M), zeros(576 * K, u32)), 0, 1e-3),
-    "cull": cull,
-    "skin": skin,
-    "bilateral": lambda: Job((32, 24, 1), (u32(512), u32(384)), (uints(192 * K), zeros(768 * K)), 1e-4),
-    "downsample": lambda: Job(
-        (120, 68, 1), (u32(960), u32(540)), (uints(1920 * 1080), zeros(1920 * 1080, u8)), 0.005
+    "gauss_tile": lambda: Job(tiles(16, 16), PICTURE, (uints(PIXELS), zeros(4 * PIXELS, u8)), 0.005),
+    "erode": lambda: Job(tiles(32, 8), PICTURE, (uints(PIXELS // 4), zeros(PIXELS, u8))),
+    "linear_layer": linear_layer,
+    "merge_runs": merge_runs,
+    "segment_sum": segment_sum,
+    "rope": rope,
+    "crc": lambda: Job((32, 1, 1), (u32(8 * K), u32(60)), (uints(480 * K), zeros(8 * K, u32))),
+    "cloth": lambda: Job((40, 40, 1), (u32(400),), (floats(8 * 400**2), zeros(8 * 400**2)), 1e-4),
+    "lattice": lambda: Job((15, 120, 1), (u32(480),), (floats(9 * 480**2, 0.1, 1), zeros(9 * 480**2)), 1e-4),
+    "tone_map": lambda: Job(
+        tiles(8, 8), PICTURE, (floats(4 * PIXELS, 0.01, 4), zeros(4 * PIXELS, u8)), 0.005
     ),
-    "row_scan": lambda: Job((512, 1, 1), (u32(512), u32(2 * K)), (uints(M, 1000), zeros(M, u32))),
-    "column_sum": lambda: Job((32, 1, 1), (u32(1500), u32(2000)), (floats(3 * 10**6), zeros(2000)), 1e-4),
-    "grid_stride": lambda: Job((64, 1, 1), (u32(2 * M),), (floats(2 * M), zeros(2 * M)), 1e-6),
-    "attention": attention,
-    "chunk_sum": lambda: Job((8 * K, 1, 1), (u32(2 * M),), (floats(2 * M), zeros(8 * K)), 1e-4),
-    "find_text": find_text,
+    "block_scan": lambda: Job((K, 1, 1), (u32(M),), (uints(M, 1000), zeros(M, u32))),
+    "exposure": lambda: Job(tiles(16, 16), PICTURE, (floats(4 * PIXELS, 0.01, 4), zeros(256, u32)), 1e-3),
+    "mix_audio": mix_audio,
+    "embedding": embedding,
+    "haar": lambda: Job((2 * K, 1, 1), (u32(M),), (floats(M), zeros(M)), 1e-5),
+    "hamming": lambda: Job(
+        (32, 1, 1), (u32(2 * K), u32(K)), (uints(16 * K), uints(8 * K), zeros(2 * K, u32))
+    ),
 }
