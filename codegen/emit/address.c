@@ -80,7 +80,10 @@ static unsigned find_classes(const lw_emitter *e, lw_address *a, const lw_shapes
 static void choose_classes(const lw_emitter *e, lw_address *a)
 {
     a->classes = find_classes(e, a, &e->shapes);
-    if (a->classes && a->classes <= e->parts)
+    bool whole_parts = a->classes;
+    for (unsigned lane = 0; lane < e->width; lane++)
+        whole_parts &= a->anchor[lane] == a->anchor[lane - lane % e->lanes];
+    if (whole_parts)
         return;
     lw_address hoped = *a;
     hoped.classes = find_classes(e, &hoped, &e->guesses);
