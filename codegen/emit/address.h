@@ -47,6 +47,9 @@ lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, 
  * bytes from each are in range, or NULL if that is certain. */
 lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach, lw_ref *pointers);
 
+/* For an access that has passed that check. */
+void lw_prefetch(lw_emitter *e, const lw_address *a, const int64_t *reach, const lw_ref *pointers);
+
 /* Each lane on its own: it points to base + index * scale if it is `inside`. */
 typedef struct lw_lane_offsets {
     lw_ref base;

@@ -49,8 +49,9 @@ typedef struct lw_emitter {
     lw_block suspend;
     uint64_t scratch_bytes;
 
-    lw_forms *forms; /* by id */
-    bool *used;      /* by id */
+    lw_forms *forms;       /* by id */
+    bool *used;            /* by id */
+    struct lw_lead *leads; /* by id: how far ahead an access prefetches */
     struct lw_landing **landings;
     uint64_t *object_offsets, *slot_offsets, arena_bytes;
     lw_ref *tables;
@@ -67,6 +68,9 @@ uint64_t lw_slot_bytes(const lw_emitter *e, uint32_t slot, lw_type type);
 void lw_emit_yield(lw_emitter *e, lw_wait wait);
 lw_ref lw_object_address(lw_emitter *e, uint32_t object);
 void lw_remark(lw_emitter *e, const lw_instr *in, const char *text);
+
+/* prefetch.c */
+void lw_choose_prefetches(lw_emitter *e);
 
 /* control.c */
 void lw_emit_body(lw_emitter *e);

@@ -154,6 +154,7 @@ void lw_emit_kernel(lw_emitter *e)
     e->forms = LW_NEW(e->arena, lw_forms, e->fn->id_count);
     e->used = LW_NEW(e->arena, bool, e->fn->id_count);
     lay_out_arena(e);
+    lw_choose_prefetches(e);
 
     add_function(e, e->plan->one_group ? "group" : "kernel");
     lw_add_attribute(e, e->function, "no-builtins", "");

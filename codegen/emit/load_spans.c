@@ -81,7 +81,7 @@ void lw_assemble_part(const lw_loader *l, const lw_part_plan *plan, const lw_ref
     lw_ref *vectors = LW_NEW(e->arena, lw_ref, count);
     for (unsigned i = 0; i < count; i++)
         vectors[i] = lw_concatenate(e, pieces + (size_t)i * per_vector, per_vector);
-    bool structs = fine == 1 && count <= LW_MAX_COMPONENTS && count >= l->count && (count & (count - 1)) == 0;
+    bool structs = fine == 1 && count <= LW_MAX_COMPONENTS && count >= l->count && count % 2 == 0;
     for (unsigned lane = 0; lane < e->lanes; lane++)
         structs &= plan->first[lane] == (int)(lane * count);
     if (structs)
@@ -208,6 +208,7 @@ bool lw_read_spans(lw_loader *l, lw_loaded *out)
     if (plans[0].pieces.count * 2 > e->lanes && plans[0].length == 1)
         lw_remark(e, l->a.in, "a load whose lanes lie far apart reads them one by one");
     lw_block slow = lw_branch_unless(e, lw_check_anchors(e, &l->a, reach, pointers));
+    lw_prefetch(e, &l->a, reach, pointers);
     if (slow && l->count > 1 && is_one_run(l, consecutive)) {
         pointers[0] = copy_if_stray(l, pointers[0], slow);
         slow = NULL;

@@ -106,18 +106,38 @@ static void shuffle_round(lw_emitter *e, lw_ref *vectors, unsigned count, bool i
     memcpy(vectors, next, count * sizeof(lw_ref));
 }
 
-/* Both take log2(count) rounds of `count` shuffles, and need a power of two. */
+/* Rounds take the factors of two out of `count`, and leave a run of vectors for each of their remainders,
+ * with structs of the odd factor. */
+static void shuffle_odd_factor(lw_emitter *e, lw_ref *vectors, unsigned count, bool interleaves)
+{
+    unsigned lanes = lw_lanes_of(vectors[0]), span = shuffled_lanes(e, vectors[0]), runs = count & -count,
+             odd = count / runs;
+    lw_ref next[LW_MAX_COMPONENTS];
+    for (unsigned k = 0; k < count; k++) {
+        int indices[LW_MAX_LANES];
+        for (unsigned i = 0; i < lanes; i++) {
+            unsigned at = i % span, place = interleaves ? k % odd * span + at : at * odd + k / runs;
+            unsigned source = interleaves ? place % odd * runs + k / odd : k % runs * odd + place / span;
+            indices[i] = (int)(source * lanes + i - at + (interleaves ? place / odd : place % span));
+        }
+        next[k] = lw_permute(e, vectors, indices, lanes);
+    }
+    memcpy(vectors, next, count * sizeof(lw_ref));
+}
+
 void lw_deinterleave(lw_emitter *e, lw_ref *vectors, unsigned count)
 {
     if (shuffled_lanes(e, vectors[0]) < lw_lanes_of(vectors[0]))
         deal_halves(e, vectors, count, false);
-    for (unsigned round = 1; round < count; round *= 2)
+    for (unsigned left = count; left % 2 == 0; left /= 2)
         shuffle_round(e, vectors, count, false);
+    shuffle_odd_factor(e, vectors, count, false);
 }
 
 void lw_interleave(lw_emitter *e, lw_ref *vectors, unsigned count)
 {
-    for (unsigned round = 1; round < count; round *= 2)
+    shuffle_odd_factor(e, vectors, count, true);
+    for (unsigned left = count; left % 2 == 0; left /= 2)
         shuffle_round(e, vectors, count, true);
     if (shuffled_lanes(e, vectors[0]) < lw_lanes_of(vectors[0]))
         deal_halves(e, vectors, count, true);

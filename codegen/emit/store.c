@@ -145,7 +145,7 @@ static lw_ref pick_elements(lw_emitter *e, const lw_ref *sources, const int *ind
 static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mask)
 {
     lw_emitter *e = s->e;
-    bool interleaved = (s->count & (s->count - 1)) == 0;
+    bool interleaved = s->count % 2 == 0;
     lw_ref vectors[LW_MAX_COMPONENTS];
     for (unsigned i = 0; i < s->chunks.count; i++) {
         const chunk *c = &s->chunks.items[i];
@@ -177,6 +177,21 @@ static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mas
                 e, active ? lw_pick(e, active, value, lw_read_memory(e, LLVMTypeOf(value), pointer)) : value,
                 pointer);
     }
+}
+
+/* Most masks come from a bounds guard and are full. Testing for that is cheaper than spreading one over a
+ * struct's members, or than AVX2's masked store. */
+static void write_whole_or_masked(const storer *s, const lw_ref *pointers)
+{
+    lw_emitter *e = s->e;
+    lw_block partial = lw_new_block(e), joined = lw_new_block(e);
+    lw_expect(e, lw_all(e, e->mask), partial);
+    write_chunks(s, pointers, NULL);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, partial);
+    write_chunks(s, pointers, e->mask);
+    LLVMBuildBr(e->ir, joined);
+    lw_enter(e, joined);
 }
 
 static void rejoin(const storer *s, lw_block slow, bool only_reports);
@@ -301,8 +316,11 @@ static bool write_spans(storer *s)
     lw_block slow = fast ? lw_new_block(e) : NULL;
     if (slow)
         lw_expect(e, fast, slow);
+    lw_prefetch(e, &s->a, reach, pointers);
     if (once)
         write_once(s, pointers[0]);
+    else if (masked && s->a.in->access.space == LW_SPACE_BUFFER && (s->count > 1 || !e->has_masks))
+        write_whole_or_masked(s, pointers);
     else
         write_chunks(s, pointers, masked ? e->mask : NULL);
     if (slow)

@@ -31,6 +31,7 @@ static const struct {
     {"batch", NULL},
     {"resume", NULL},
     {"waterfall", NULL},
+    {"prefetch", NULL},
 };
 
 enum { MAX_ROUNDS = 8, WORTH_COMPACTING = 16 << 20 };
