@@ -66,6 +66,14 @@ TEST_EACH(saxpy_has_no_gather, LW_COUNT(cpus))
     ck_assert_uint_eq(c.remarks, 0);
 }
 
+TEST(only_a_steady_walk_prefetches)
+{
+    const char *column = LINE "void main() { float s = 0; for (uint k = 0; k < n; k++) s += x[k * m + i];\n"
+                              "if (s == a) y[0] = s; }";
+    ck_assert_ptr_nonnull(strstr(compile(NULL, saxpy, (lw_kernel_params){0}, "llvm").text, "llvm.prefetch"));
+    ck_assert_ptr_null(strstr(compile(NULL, column, (lw_kernel_params){0}, "llvm").text, "llvm.prefetch"));
+}
+
 static const char *const without_slow_forms[] = {
     LINE "void main() { v[i] = v[i].wzyx * a; }",
     LINE "void main() { y[i] = x[clamp(int(i) - 1, 0, int(n))] + x[(i + 1) % n] + x[i ^ (n << 8)]; }",
