@@ -17,6 +17,12 @@ static bool steps_with(const lw_instr *index, const lw_instr *counter, unsigned 
            steps_with(index->args[inner], counter, depth - 1);
 }
 
+static bool has_own_rows(const lw_shapes *shapes, const lw_term *term)
+{
+    const lw_shape *shape = shapes->values[term->sum->id];
+    return !shape || (uint64_t)shape->delta[1] - (uint64_t)shape->delta[0] >= UINT64_C(2) * BATCH;
+}
+
 /* Returns the size of a loop that gains, and else 0. */
 static unsigned gainful_size(const lw_shapes *shapes, const lw_instr *loop)
 {
@@ -33,7 +39,7 @@ static unsigned gainful_size(const lw_shapes *shapes, const lw_instr *loop)
         size += in->type != LW_I64;
         lw_offset offset = in->op == LW_OP_load ? lw_split_offset(in->args[LW_ARG_OFFSET]) : (lw_offset){0};
         gains |= offset.count == 1 && in->region == loop->body[0] && offset.terms[0].scale * BATCH <= 32 &&
-                 !shapes->values[offset.terms[0].sum->id] &&
+                 has_own_rows(shapes, offset.terms) &&
                  steps_with(offset.terms[0].sum, counter.param, MAX_DEPTH);
     }
     return gains && size <= LARGEST_LOOP ? size : 0;

@@ -9,7 +9,8 @@ enum { LARGE_KERNEL = 2000 };
 
 typedef struct survey {
     bool barriers, shared, polls, open_ended, rows_share;
-    bool texels; /* it has accesses whose range depends on a coordinate, as those to images do */
+    bool chained; /* the loop that carries most has too few independent instructions to hide their latency */
+    bool texels;  /* it has accesses whose range depends on a coordinate, as those to images do */
 
     unsigned size;
     unsigned quotients; /* of a varying value and a uniform one */
@@ -36,6 +37,20 @@ static unsigned varying_in_loop(const lw_shapes *shapes, const lw_instr *loop, u
     return LW_MAX(count, 1);
 }
 
+static bool is_chained(const lw_shapes *shapes, const lw_instr *loop, unsigned *depths)
+{
+    unsigned count = 0, deepest = 0;
+    lw_walk (in, loop) {
+        if (!lw_has(in, LW_PURE) || !lw_is_float(in->type) || lw_is_uniform(shapes, in))
+            continue;
+        for (unsigned i = 0; i < in->arg_count; i++)
+            depths[in->id] = LW_MAX(depths[in->id], depths[in->args[i]->id] + 1);
+        deepest = LW_MAX(deepest, depths[in->id]);
+        count++;
+    }
+    return count < 4 * deepest;
+}
+
 static bool is_x(const lw_instr *value, unsigned depth)
 {
     if (value->op == LW_OP_iadd && depth)
@@ -55,6 +70,7 @@ static survey take_survey(const lw_func *fn, const bool *polling)
     survey s = {0};
     lw_shapes shapes = lw_find_shapes(fn, LW_MIN_SUBGROUP_SIZE, LW_SHAPES_WORKGROUP);
     uint32_t *counted = LW_NEW(fn->arena, uint32_t, fn->id_count);
+    unsigned *depths = LW_NEW(fn->arena, unsigned, fn->id_count);
     lw_walk (in, fn->body) {
         s.barriers |= lw_is_group_barrier(in);
         s.shared |= lw_is_memory(in) && in->access.space == LW_SPACE_SHARED;
@@ -71,6 +87,8 @@ static survey take_survey(const lw_func *fn, const bool *polling)
         s.polls |= polling[in->id];
         s.open_ended |= !lw_count_trips(in);
         unsigned carried = varying_in_loop(&shapes, in, counted);
+        if (carried > s.carried)
+            s.chained = is_chained(&shapes, in, depths);
         s.carried = LW_MAX(s.carried, carried);
         lw_walk (inner, in)
             s.rows_share |= inner->op == LW_OP_load;
@@ -100,7 +118,7 @@ static unsigned choose_vectors(const survey *s, unsigned lanes)
     unsigned scale = lanes < 16 ? 3 : 1;
     if (s->size <= 150 * scale && s->carried <= 7 * scale)
         return 4;
-    return s->size <= 1500 && s->carried <= 24 * scale ? 2 : 1;
+    return s->size <= 1500 && (s->chained || s->carried <= 24 * scale) ? 2 : 1;
 }
 
 lw_plan lw_make_plan(const lw_request *request, const lw_func *fn)
