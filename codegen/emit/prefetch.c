@@ -142,7 +142,8 @@ static void choose_leads(lw_emitter *e, const lw_instr *loop)
         walk w = {.e = e, .loop = loop, .budget = BUDGET};
         double step = slope(&w, s->access->args[LW_ARG_OFFSET]), bytes = (double)s->bytes;
         if (fabs(step) <= SPARSEST * bytes)
-            e->leads[s->access->id] = (lw_lead){(int64_t)(step * ceil(BYTES_AHEAD / bytes)), w.stride};
+            e->leads[s->access->id] =
+                (lw_lead){(int64_t)(step * ceil(BYTES_AHEAD / fmax(bytes, fabs(step)))), w.stride};
     }
 }
 
