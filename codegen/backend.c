@@ -5,7 +5,6 @@
 #include "frontend/passes/passes.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -36,11 +35,6 @@ static void start_llvm(void)
 {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
-    /* These steps take quadratic time on a large function. The options are global, but no one else sees this
-     * copy of LLVM. */
-    static const char *const options[] = {"lanewise", "-cgpp-huge-func=0", "-disable-x86-domain-reassignment",
-                                          "-grow-region-complexity-budget=1000"};
-    LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, "");
 }
 
 static void forget_message(backend *b)
