@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(Lanewise VERSION 0.1.0 DESCRIPTION "Runs SPIR-V compute shaders on the CPU's SIMD lanes" LANGUAGES C CXX)
 
 option(LANEWISE_BUILD_CLI "Build the lanewise program" ${PROJECT_IS_TOP_LEVEL})

@@ -66,7 +66,7 @@ def jobs_of(kernel_set: str) -> dict[str, Callable[[], Job]]:
 def build_native(bench: Bench, kernel_set: str, cpu: str) -> list[ctypes.CDLL]:
     """One library from each compiler."""
     os.environ.setdefault("KMP_BLOCKTIME", "5")
-    clang = next((name for name in ("clang-22", "clang-19", "clang") if shutil.which(name)), None)
+    clang = next((name for name in ("clang-22", "clang") if shutil.which(name)), None)
     libraries = []
     for compiler in filter(None, ("gcc", clang)):
         out = bench.work / f"{kernel_set}-{cpu}-{compiler}.so"

@@ -12,7 +12,7 @@ static const cli_flag *find_flag(const cli_command *command, const char *name)
         for (const cli_flag *flag = command->flags[i]; flag->name; flag++)
             if (strcmp(flag->name, name) == 0)
                 return flag;
-    return NULL;
+    return nullptr;
 }
 
 bool cli_has_flag(const cli_command *command, const char *name)
@@ -81,12 +81,12 @@ const char *cli_arg_at(const cli_args *args, const char *name, uint32_t index)
     CLI_EACH (option, args->options)
         if (strcmp(option->name, name) == 0 && index-- == 0)
             return option->value;
-    return NULL;
+    return nullptr;
 }
 
 const char *cli_arg(const cli_args *args, const char *name)
 {
-    const char *value = NULL;
+    const char *value = nullptr;
     CLI_EACH (option, args->options)
         if (strcmp(option->name, name) == 0)
             value = option->value;
@@ -118,7 +118,7 @@ cli_status cli_arg_real(const cli_args *args, const char *name, double *out)
 cli_status cli_parse_triple(const char *text, uint32_t out[3])
 {
     char copy[64];
-    char *rest = snprintf(copy, sizeof copy, "%s", text) < (int)sizeof copy ? copy : NULL;
+    char *rest = snprintf(copy, sizeof copy, "%s", text) < (int)sizeof copy ? copy : nullptr;
     for (int axis = 0; axis < 3 && rest; axis++) {
         uint64_t value;
         CLI_TRY(cli_parse_count(strsep(&rest, ","), 0, UINT32_MAX, &value));

@@ -15,8 +15,7 @@ install(FILES ${PROJECT_BINARY_DIR}/lanewise.pc DESTINATION ${CMAKE_INSTALL_LIBD
 
 install(FILES LICENSE NOTICE.md README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-lw_ask_llvm(llvm_version --version)
-string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
+string(REGEX MATCH "^[0-9]+" llvm_major ${LLVM_VERSION})
 foreach(package llvm-${llvm_major}-dev libstdc++6 libxxhash-dev spirv-headers libvulkan-dev libshaderc-dev
                 glslang-dev spirv-tools)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices

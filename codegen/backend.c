@@ -40,7 +40,7 @@ static void start_llvm(void)
 static void forget_message(backend *b)
 {
     LLVMDisposeMessage(b->message);
-    b->message = NULL;
+    b->message = nullptr;
 }
 
 static void check(backend *b, bool failed, const char *step)
@@ -106,7 +106,7 @@ static void optimize(backend *b)
         b->message = LLVMCreateMessage(text);
         LLVMDisposeErrorMessage(text);
     }
-    check(b, error != NULL, "run its passes");
+    check(b, error != nullptr, "run its passes");
 }
 
 /* Splitting a coroutine leaves its frame's size on the parameter of the function that resumes it. */
@@ -124,7 +124,7 @@ static uint64_t fiber_bytes(const backend *b)
 static void write_output(backend *b, LLVMModuleRef module, LLVMCodeGenFileType type)
 {
     LLVMDisposeMemoryBuffer(b->output);
-    b->output = NULL;
+    b->output = nullptr;
     bool failed = LLVMTargetMachineEmitToMemoryBuffer(b->machine, module, type, &b->message, &b->output);
     if (module != b->e.module)
         LLVMDisposeModule(module);
@@ -175,7 +175,7 @@ void lw_compile_with_llvm(const lw_plan *plan, const lw_func *fn, const lw_shape
     b.e.scatters_well = b.e.has_masks && !(amd && target->family == ZEN_3);
     b.e.masks_stores_well = b.e.has_masks || (b.e.has_gather && !(amd && target->family <= ZEN_3));
     b.e.guesses = lw_pass_enabled(plan->request, "guess") ? lw_guess_shapes(fn, shapes) : *shapes;
-    b.e.active = lw_find_ranges(fn, NULL);
+    b.e.active = lw_find_ranges(fn, nullptr);
 
     b.e.context = LLVMContextCreate();
     b.e.module = LLVMModuleCreateWithNameInContext("kernel", b.e.context);

@@ -70,7 +70,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 lw_func *lw_choose_elements(lw_func *fn)
 {
-    chooser c = {lw_find_shapes(fn, LW_MIN_SUBGROUP_SIZE, LW_SHAPES_WORKGROUP), lw_find_ranges(fn, NULL),
+    chooser c = {lw_find_shapes(fn, LW_MIN_SUBGROUP_SIZE, LW_SHAPES_WORKGROUP), lw_find_ranges(fn, nullptr),
                  LW_NEW(fn->arena, unsigned, fn->objects.count)};
     lw_walk (in, fn->body)
         if (is_varying_private(&c, in) && c.selects[in->args[LW_ARG_BASE]->imm] <= MOST_SELECTS)

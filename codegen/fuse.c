@@ -156,7 +156,7 @@ static void close_stretch(fuser *f)
         return;
     lw_end(&f->rw->b, f->running);
     lw_end_counting(&f->rw->b, f->gangs);
-    f->running = NULL;
+    f->running = nullptr;
 }
 
 static uint32_t tag_of(const lw_instr *construct, unsigned arm)
@@ -167,7 +167,7 @@ static uint32_t tag_of(const lw_instr *construct, unsigned arm)
 static void park(fuser *f, uint32_t tag)
 {
     spill(f, LW_OP_spill_masked, SLOT_STATE, f->s->gang, lw_i32(&f->rw->b, tag));
-    lw_exit(&f->rw->b, f->running, NULL, 0);
+    lw_exit(&f->rw->b, f->running, nullptr, 0);
 }
 
 static void wake(fuser *f, uint32_t tag)
@@ -322,7 +322,7 @@ static void fuse_construct(fuser *f, const lw_instr *in)
     if (divergent && in != f->rw->old->body)
         wake(f, tag_of(in, 0));
     if (!in->next && idle)
-        lw_exit(b, idle, NULL, 0);
+        lw_exit(b, idle, nullptr, 0);
 }
 
 static void fuse_terminator(fuser *f, const lw_instr *in)
@@ -336,7 +336,7 @@ static void fuse_terminator(fuser *f, const lw_instr *in)
         if (in->region->owner != f->rw->old->body)
             add_to_stretch(f, in);
         close_stretch(f);
-        lw_exit(b, f->idle, NULL, 0);
+        lw_exit(b, f->idle, nullptr, 0);
     } else {
         lw_value *results = hand_over(f, in, in->owner->results, &count);
         lw_exit(b, f->rw->map[in->owner->id], results, count);
@@ -369,7 +369,7 @@ static void fuse_region(fuser *f, const lw_region *region)
     }
     close_stretch(f);
     if (f->idle)
-        lw_exit(&f->rw->b, f->idle, NULL, 0);
+        lw_exit(&f->rw->b, f->idle, nullptr, 0);
 }
 
 static void fuse_body(fuser *f)
@@ -403,5 +403,5 @@ void lw_fuse_barriers(lw_scheduler *s)
     lw_discard_last(&s->rw.b);
     fuse_body(&f);
     s->rw.visit = f.visit;
-    s->fuser = NULL;
+    s->fuser = nullptr;
 }

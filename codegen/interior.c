@@ -39,7 +39,7 @@ typedef struct versioner {
 
 static const lw_instr *settled(const versioner *v, const lw_instr *in)
 {
-    return v->marks[in->id].plan == v->plan ? v->marks[in->id].value : NULL;
+    return v->marks[in->id].plan == v->plan ? v->marks[in->id].value : nullptr;
 }
 
 static bool is_known_at_top(const versioner *v, const lw_instr *value, unsigned depth)
@@ -234,10 +234,10 @@ static void peel(lw_rewriter *rw, const lw_instr *loop)
     lw_instr *guard = lw_begin_if(b, lw_not(b, build_tests(rw)));
     lw_exit(b, uniform, uniform->params, loop->arg_count);
     lw_end(b, guard);
-    visit_body(rw, loop, true, NULL);
+    visit_body(rw, loop, true, nullptr);
     lw_end(b, uniform);
     begin_copy(rw, loop, uniform->results);
-    visit_body(rw, loop, false, NULL);
+    visit_body(rw, loop, false, nullptr);
     lw_end_copy(rw, loop);
 }
 
@@ -312,7 +312,7 @@ static void copy_with_condition(lw_rewriter *rw, const lw_instr *in)
 static void visit(lw_rewriter *rw, const lw_instr *in)
 {
     const versioner *v = rw->user;
-    const lw_instr *outcome = v->common ? settled(v, in) : NULL;
+    const lw_instr *outcome = v->common ? settled(v, in) : nullptr;
     if (outcome && in->op == LW_OP_if)
         lw_visit_inline(rw, in->body[1]);
     else if (v->common && (in->op == LW_OP_if || in->op == LW_OP_select))

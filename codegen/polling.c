@@ -50,7 +50,7 @@ static void trace(tracer *t, const lw_instr *in)
         trace_exit(t, in);
         return;
     }
-    const lw_instr *loop = in->op == LW_OP_loop ? in : in->op == LW_OP_repeat ? in->region->owner : NULL;
+    const lw_instr *loop = in->op == LW_OP_loop ? in : in->op == LW_OP_repeat ? in->region->owner : nullptr;
     for (unsigned i = 0; i < in->arg_count; i++)
         if (is_tainted(t, in->args[i]))
             taint(t, loop ? loop->params[i] : in);

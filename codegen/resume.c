@@ -44,11 +44,11 @@ static const lw_instr *origin_of(const resumer *r, const lw_instr *value, unsign
     const lw_instr *loop = value->owner;
     if (!depth || value->op != LW_OP_result || loop->op != LW_OP_loop || loop->imm != 1 ||
         loop->body[0]->last->op != LW_OP_repeat)
-        return NULL;
+        return nullptr;
     const lw_instr *guard = lw_first_effect(loop), *param = r->exits[loop->id]->args[value->imm];
     if (!lw_is_guard(guard) || !lw_exits_to(guard->body[0]->first, loop) || param->op != LW_OP_param ||
         param->owner != loop || !takes_few_values(r, guard->args[0], depth - 1))
-        return NULL;
+        return nullptr;
     const lw_instr *first = loop->args[param->imm];
     return r->shapes.values[first->id] || !origin_of(r, first, depth - 1) ? first
                                                                           : origin_of(r, first, depth - 1);
@@ -61,9 +61,9 @@ static const lw_instr *resumed_from(const resumer *r, const lw_instr *loop, unsi
     const lw_shape *guess = r->guesses.values[loop->params[param]->id];
     const lw_instr *origin = !r->shapes.values[start->id] && guess && guess->classes == 1
                                  ? origin_of(r, start, 2 * MAX_DEPTH)
-                                 : NULL;
+                                 : nullptr;
     return origin && r->shapes.values[origin->id] && lw_region_within(loop->region, origin->region) ? origin
-                                                                                                    : NULL;
+                                                                                                    : nullptr;
 }
 
 static bool resumes(const resumer *r, const lw_instr *in)
@@ -87,7 +87,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
         lw_copy_instr(rw, in);
         return;
     }
-    lw_instr *turns = lw_begin_loop(b, NULL, 0);
+    lw_instr *turns = lw_begin_loop(b, nullptr, 0);
     lw_value *starts = lw_mapped_args(rw, in), alike = lw_const(b, LW_BOOL, 1);
     for (unsigned i = 0; i < in->arg_count; i++) {
         const lw_instr *origin = resumed_from(r, in, i);

@@ -87,7 +87,7 @@ static void visit_private(lw_scheduler *s, const lw_instr *in)
     lw_value gang = s->plan->schedule == LW_SCHEDULE_FLAT ? lw_i32(b, 0) : s->gang;
     lw_pointer at = {
         lw_iadd(b, args[LW_ARG_BASE], lw_imul(b, lw_convert(b, LW_OP_zext, LW_I64, gang), limit)), limit,
-        NULL};
+        nullptr};
     for (unsigned i = 0; i < lw_components(in); i++) {
         at.offset = scaled(b, offset, width, scaled(b, lane, size, lw_i64(b, (uint64_t)i * size * width)));
         lw_copy_component(&s->rw, in, args, i, at);
@@ -121,8 +121,8 @@ static void run_invocations(lw_scheduler *s)
     lw_builder *b = &s->rw.b;
     lw_instr *branch = lw_equals(s->present, 1) ? lw_begin_block(b) : lw_begin_if(b, s->present);
     s->rw.map[s->rw.old->body->id] = branch;
-    lw_visit_range(&s->rw, s->rw.old->body->body[0]->first, NULL);
-    b->loc = NULL;
+    lw_visit_range(&s->rw, s->rw.old->body->body[0]->first, nullptr);
+    b->loc = nullptr;
     lw_end(b, branch);
 }
 

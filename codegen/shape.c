@@ -303,14 +303,14 @@ static void guess_aligned(unsigned width, const lw_instr *in, const lw_shape *x,
 /* Of two alternatives, the one that follows the lanes: the other is the value at an edge. */
 static const lw_shape *likelier(unsigned width, const lw_shape *x, const lw_shape *y)
 {
-    return !x || !y ? NULL : spread(width, x) >= spread(width, y) ? x : y;
+    return !x || !y ? nullptr : spread(width, x) >= spread(width, y) ? x : y;
 }
 
 bool lw_guess_shape(unsigned width, const lw_instr *in, const lw_shape *const *args, lw_shape *out)
 {
     if (in->type != LW_I32 && in->type != LW_I64)
         return false;
-    const lw_shape *x = args[0], *y = args[in->arg_count > 1], *same = NULL;
+    const lw_shape *x = args[0], *y = args[in->arg_count > 1], *same = nullptr;
     const lw_instr *second = in->args[in->arg_count > 1];
     if (in->op == LW_OP_select)
         x = args[2];
@@ -333,20 +333,20 @@ bool lw_guess_shape(unsigned width, const lw_instr *in, const lw_shape *const *a
         break;
     case LW_OP_and:
         same = lw_is_const(second) && !(rare && (second->imm & (second->imm + 1)) == 0)
-                   ? NULL
+                   ? nullptr
                    : likelier(width, x, y);
         break;
     case LW_OP_or:
     case LW_OP_xor:
-        same = lw_is_const(second) || !(x->uniform || y->uniform) ? NULL : likelier(width, x, y);
+        same = lw_is_const(second) || !(x->uniform || y->uniform) ? nullptr : likelier(width, x, y);
         break;
     case LW_OP_urem:
     case LW_OP_srem:
-        same = rare ? x : NULL;
+        same = rare ? x : nullptr;
         break;
     case LW_OP_zext:
     case LW_OP_sext:
-        same = in->args[0]->type == LW_I32 ? x : NULL;
+        same = in->args[0]->type == LW_I32 ? x : nullptr;
         break;
     case LW_OP_udiv:
     case LW_OP_sdiv:

@@ -50,7 +50,7 @@ static const lw_shape *shape_of(analysis *a, const lw_instr *value)
         for (unsigned lane = 0; lane < a->out.width; lane++)
             known.delta[lane] = (int64_t)value->imm;
         lw_finish_shape(a->out.width, value->type, &known);
-        *shape = a->certain ? a->certain->values[value->id] : keep(a, &known, NULL);
+        *shape = a->certain ? a->certain->values[value->id] : keep(a, &known, nullptr);
     }
     return *shape;
 }
@@ -58,7 +58,7 @@ static const lw_shape *shape_of(analysis *a, const lw_instr *value)
 /* Returns whether `into` had a shape before, and now has a weaker one. */
 static bool join(analysis *a, const lw_shape **into, bool *seen, const lw_instr *value)
 {
-    const lw_shape *before = *into, *incoming = a->mode == LW_SHAPES_PLAIN ? NULL : shape_of(a, value);
+    const lw_shape *before = *into, *incoming = a->mode == LW_SHAPES_PLAIN ? nullptr : shape_of(a, value);
     lw_shape joined;
     if (!*seen) {
         *seen = true;
@@ -68,7 +68,7 @@ static bool join(analysis *a, const lw_shape **into, bool *seen, const lw_instr 
     if (before != incoming)
         *into = lw_join_shapes(a->out.width, value->type, before, incoming, &joined)
                     ? keep(a, &joined, before)
-                    : NULL;
+                    : nullptr;
     return *into != before;
 }
 
@@ -78,7 +78,7 @@ static void join_params(analysis *a, const lw_instr *loop, const lw_value *value
         uint32_t id = loop->params[i]->id;
         a->changed |= join(a, &a->out.values[id], &a->seen[id], values[i]);
         if (a->round > PATIENT_ROUNDS && !a->certain && !lw_is_const(loop->args[i]))
-            a->out.values[id] = NULL;
+            a->out.values[id] = nullptr;
     }
 }
 
@@ -88,7 +88,7 @@ static const lw_shape *by_classes(analysis *a, const lw_instr *value, const uint
     lw_shape shape = {0};
     memcpy(shape.leader, classes, a->out.width);
     return lw_finish_shape(a->out.width, value->type, &shape) ? keep(a, &shape, a->out.values[value->id])
-                                                              : NULL;
+                                                              : nullptr;
 }
 
 static const lw_shape *guess(analysis *a, const lw_instr *in, const lw_shape *const *args,
@@ -125,10 +125,10 @@ static const lw_shape *pure_shape(analysis *a, const lw_instr *in)
     }
     if (!in->arg_count || in->op == LW_OP_peek || a->mode != LW_SHAPES_GANG ||
         (all_uniform && !lw_is_int(in->type)))
-        return all_uniform ? uniform(a, 0) : NULL;
+        return all_uniform ? uniform(a, 0) : nullptr;
     const lw_shape *derived = lw_derive_shape(a->out.width, in, args, a->ranges, &shape)
                                   ? keep(a, &shape, a->out.values[in->id])
-                                  : NULL;
+                                  : nullptr;
     return a->certain ? guess(a, in, args, derived) : derived;
 }
 
@@ -140,7 +140,7 @@ static const lw_shape *loaded_shape(analysis *a, const lw_instr *load)
     if (!offset || !lw_is_uniform_shape(shape_of(a, load->args[LW_ARG_BASE])) ||
         !lw_is_uniform_shape(shape_of(a, load->args[LW_ARG_LIMIT])) || a->mode == LW_SHAPES_PLAIN ||
         (unsteady && a->mode == LW_SHAPES_WORKGROUP))
-        return NULL;
+        return nullptr;
     return by_classes(a, load->results[0], offset->twin);
 }
 
@@ -148,9 +148,9 @@ static const lw_shape *collective_shape(analysis *a, const lw_instr *in)
 {
     uint8_t clusters[LW_MAX_LANES] = {0};
     if (a->mode == LW_SHAPES_WORKGROUP || lw_has(in, LW_PER_LANE))
-        return NULL;
+        return nullptr;
     if (in->op == LW_OP_shuffle)
-        return lw_is_uniform_shape(shape_of(a, in->args[1])) ? uniform(a, 0) : NULL;
+        return lw_is_uniform_shape(shape_of(a, in->args[1])) ? uniform(a, 0) : nullptr;
     for (unsigned lane = 0; in->op == LW_OP_reduce && in->imm >> 8 && lane < a->out.width; lane++)
         clusters[lane] = (uint8_t)(lane & ~((in->imm >> 8) - 1));
     return by_classes(a, in, clusters);
@@ -178,7 +178,7 @@ static void visit_exit(analysis *a, const lw_instr *exit)
         join(a, &a->out.values[id], &a->seen[id], exit->args[i]);
         if (a->out.divergent[target->id] &&
             !(a->certain && target->op == LW_OP_loop && lw_is_int(exit->args[i]->type)))
-            a->out.values[id] = NULL;
+            a->out.values[id] = nullptr;
     }
 }
 
@@ -199,7 +199,7 @@ static void visit(analysis *a, const lw_instr *in)
     } else if (lw_is_spill(in)) {
         a->changed |= join(a, &a->out.slots[in->imm], &a->slot_seen[in->imm], in->args[1]);
         if (in->op == LW_OP_spill_masked && a->out.slots[in->imm]) {
-            a->out.slots[in->imm] = NULL;
+            a->out.slots[in->imm] = nullptr;
             a->changed = true;
         }
     } else if (in->op == LW_OP_fill) {

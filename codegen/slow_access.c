@@ -7,9 +7,8 @@
 #include <string.h>
 
 /* Returns whether an active lane fell out of range. */
-__attribute__((always_inline)) static inline bool access(lw_slow_form form, uint64_t mask, uint8_t *base,
-                                                         uint64_t limit, uint8_t *operands, size_t size,
-                                                         bool store)
+[[gnu::always_inline]] static inline bool access(lw_slow_form form, uint64_t mask, uint8_t *base,
+                                                 uint64_t limit, uint8_t *operands, size_t size, bool store)
 {
     const uint64_t *rows = (const uint64_t *)(operands + LW_SLOW_ROWS);
     uint8_t *values = operands + lw_slow_values(form);

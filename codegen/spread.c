@@ -108,7 +108,7 @@ static bool loses_gathers(const lw_shapes *shapes, const lw_instr *loop)
 {
     lw_walk (in, loop) {
         unsigned budget = 50;
-        const lw_instr *offset = lw_is_memory(in) ? in->args[LW_ARG_OFFSET] : NULL;
+        const lw_instr *offset = lw_is_memory(in) ? in->args[LW_ARG_OFFSET] : nullptr;
         if (offset && !shapes->values[offset->id] && comes_from_ids(shapes, offset, &budget))
             return true;
     }
@@ -162,7 +162,7 @@ static lw_func *attempt(const lw_plan *plan, lw_func *fn, bool only_gathers)
         return fn;
     lw_request quiet = *plan->request;
     lw_kernel_params params = *quiet.params;
-    params.on_dump = NULL;
+    params.on_dump = nullptr;
     quiet.params = &params;
     lw_func *spread = lw_tidy(&quiet, lw_use_ranges(lw_tidy(&quiet, lw_unroll_loops(fn, trips))));
     lw_shapes after = lw_find_shapes(spread, plan->width, LW_SHAPES_GANG);

@@ -42,7 +42,7 @@ static bool counts_invocations(const lw_func *fn, const lw_instr *value)
 static slopes find_slopes(const swapper *s, const lw_instr *value, const lw_instr *counter, unsigned depth)
 {
     if (value == counter) {
-        slopes first = find_slopes(s, counter->owner->args[counter->imm], NULL, MAX_DEPTH);
+        slopes first = find_slopes(s, counter->owner->args[counter->imm], nullptr, MAX_DEPTH);
         return (slopes){first.known, first.across, 1};
     }
     if (counts_invocations(s->fn, value))
@@ -185,7 +185,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 /* What one invocation waits for, another may only do after a new barrier. */
 static bool polls(const lw_func *fn)
 {
-    return memchr(lw_find_polling_loops(fn), true, fn->id_count) != NULL;
+    return memchr(lw_find_polling_loops(fn), true, fn->id_count) != nullptr;
 }
 
 lw_func *lw_swap_loops(lw_func *fn)

@@ -9,7 +9,7 @@ static bool find_tails(const lw_instr *in, bool *starts_tail)
 {
     bool waits = lw_is_group_barrier(in);
     for (unsigned arm = 0; arm < 2 && in->body[arm]; arm++) {
-        const lw_instr *tail = NULL;
+        const lw_instr *tail = nullptr;
         bool branches = false;
         lw_foreach (inner, in->body[arm]) {
             branches |= lw_has(inner, LW_CONSTRUCT);
@@ -34,7 +34,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     lw_value *owner = &rw->map[in->region->owner->id], construct = *owner,
              tail = *owner = lw_begin_block(&rw->b);
     lw_copy_instr(rw, in);
-    lw_visit_range(rw, in->next, NULL);
+    lw_visit_range(rw, in->next, nullptr);
     lw_end(&rw->b, tail);
     *owner = construct;
     /* This ends the region, so that the rest is not visited again. */

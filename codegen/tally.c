@@ -62,14 +62,14 @@ static bool qualifies(tallier *t, const lw_func *fn)
             if (in->args[i]->op == LW_OP_atomic && is_in_buffer(in->args[i]))
                 return false;
     }
-    return t->sum != NULL;
+    return t->sum != nullptr;
 }
 
 static lw_pointer range_of(lw_builder *b, const lw_instr *in)
 {
     lw_value launch = lw_input(b, LW_OP_launch, 0);
     return (lw_pointer){lw_peek(b, LW_I64, launch, in->args[LW_ARG_BASE]->imm),
-                        lw_peek(b, LW_I64, launch, in->args[LW_ARG_LIMIT]->imm), NULL};
+                        lw_peek(b, LW_I64, launch, in->args[LW_ARG_LIMIT]->imm), nullptr};
 }
 
 static lw_pointer in_table(lw_builder *b, const tallier *t, lw_value offset)
@@ -108,7 +108,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     lw_value *args = lw_mapped_args(rw, in);
     lw_instr *branch = lw_begin_if(b, t->applies);
     lw_access access = {.space = LW_SPACE_SHARED, .flags = in->access.flags & LW_ACCESS_QUIET};
-    lw_atomic(b, access, in_table(b, t, args[LW_ARG_OFFSET]), LW_COMBINE_IADD, args[LW_ARG_VALUE], NULL);
+    lw_atomic(b, access, in_table(b, t, args[LW_ARG_OFFSET]), LW_COMBINE_IADD, args[LW_ARG_VALUE], nullptr);
     lw_else(b, branch);
     lw_copy_instr(rw, in);
     lw_end(b, branch);
@@ -127,7 +127,7 @@ static void hand_in(lw_builder *b, const tallier *t)
     sums.offset = lw_binary_imm(b, LW_OP_imul, lw_convert(b, LW_OP_zext, LW_I64, index), sizeof(uint32_t));
     lw_load(b, own, in_table(b, t, sums.offset), LW_I32, 1, &sum);
     lw_instr *counted = lw_begin_if(b, lw_ine(b, sum, zero));
-    lw_atomic(b, t->sum->access, sums, LW_COMBINE_IADD, sum, NULL);
+    lw_atomic(b, t->sum->access, sums, LW_COMBINE_IADD, sum, nullptr);
     lw_store(b, own, in_table(b, t, sums.offset), &zero, 1);
     lw_end(b, counted);
     lw_end_counting(b, words);
@@ -143,7 +143,7 @@ lw_func *lw_tally_privately(const lw_plan *plan, lw_func *fn)
     t.table = lw_add_object(&rw.b, (lw_object){.space = LW_SPACE_SHARED, .size = TABLE_BYTES});
     t.applies = test_at_start(&rw.b, &t);
     lw_instr *work = rw.map[fn->body->id] = lw_begin_block(&rw.b);
-    lw_visit_range(&rw, fn->body->body[0]->first, NULL);
+    lw_visit_range(&rw, fn->body->body[0]->first, nullptr);
     lw_end(&rw.b, work);
     hand_in(&rw.b, &t);
     return lw_end_func(&rw.b);

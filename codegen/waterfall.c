@@ -10,12 +10,12 @@ enum { MAX_DEPTH = 12 };
 /* Its only operand that varies, or NULL. */
 static const lw_instr *varying_operand(const lw_shapes *shapes, const lw_instr *value)
 {
-    const lw_instr *found = NULL;
+    const lw_instr *found = nullptr;
     for (unsigned i = 0; i < value->arg_count && lw_has(value, LW_PURE); i++) {
         if (lw_is_uniform(shapes, value->args[i]))
             continue;
         if (found && found != value->args[i])
-            return NULL;
+            return nullptr;
         found = value->args[i];
     }
     return found;
@@ -33,12 +33,12 @@ static const lw_instr *find_key(const lw_shapes *shapes, const lw_instr *in)
 {
     if (!lw_is_memory(in) || in->access.space > LW_SPACE_CONSTANT ||
         lw_is_uniform(shapes, in->args[LW_ARG_BASE]))
-        return NULL;
+        return nullptr;
     const lw_instr *key = in->args[LW_ARG_BASE];
     for (unsigned depth = 0; depth < MAX_DEPTH && key; depth++, key = varying_operand(shapes, key))
         if (lw_is_int(key->type) && follows_from(shapes, in->args[LW_ARG_LIMIT], key))
             return key;
-    return NULL;
+    return nullptr;
 }
 
 static lw_value with_key(lw_rewriter *rw, const lw_instr *value, const lw_instr *key, lw_value chosen)
@@ -62,7 +62,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
         lw_copy_instr(rw, in);
         return;
     }
-    lw_instr *loop = lw_begin_loop(b, NULL, 0);
+    lw_instr *loop = lw_begin_loop(b, nullptr, 0);
     lw_value own = lw_mapped(rw, key), chosen = lw_first(b, own), *args = lw_mapped_args(rw, in);
     lw_instr *served = lw_begin_if(b, lw_ieq(b, own, chosen));
     args[LW_ARG_BASE] = with_key(rw, in->args[LW_ARG_BASE], key, chosen);

@@ -19,7 +19,7 @@ static void clear(lw_builder *b, uint32_t object)
 
 lw_func *lw_zero_shared(lw_func *fn)
 {
-    lw_rewriter rw = lw_begin_rewrite(fn, lw_copy_instr, NULL);
+    lw_rewriter rw = lw_begin_rewrite(fn, lw_copy_instr, nullptr);
     for (uint32_t i = 0; i < fn->objects.count; i++) {
         if (fn->objects.items[i].space == LW_SPACE_SHARED && fn->objects.items[i].zeroed) {
             clear(&rw.b, i);

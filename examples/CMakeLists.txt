@@ -1,5 +1,6 @@
 # The programs land in build/examples, and tests/cli/examples_test.py runs them.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
 include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR})
 
 add_custom_command(OUTPUT scale.h DEPENDS scale.comp

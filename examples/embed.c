@@ -18,9 +18,9 @@ int main(void)
                                    .push = &factor,
                                    .push_size = sizeof factor};
 
-    lw_context *context = NULL;
-    lw_kernel *kernel = NULL;
-    bool failed = lw_context_create(NULL, &context) || lw_kernel_create(context, &shader, &kernel) ||
+    lw_context *context = nullptr;
+    lw_kernel *kernel = nullptr;
+    bool failed = lw_context_create(nullptr, &context) || lw_kernel_create(context, &shader, &kernel) ||
                   lw_dispatch(kernel, &dispatch);
     if (failed)
         fprintf(stderr, "%s\n", lw_last_error());

@@ -9,7 +9,7 @@
 int main(int argc, char **argv)
 {
     static uint32_t words[4096];
-    FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+    FILE *file = argc == 2 ? fopen(argv[1], "rb") : nullptr;
     if (!file) {
         fputs("usage: host_function host_function.spv\n", stderr);
         return 2;
@@ -23,9 +23,9 @@ int main(int argc, char **argv)
     lw_binding binding = {.binding = 0, .data = values, .size = sizeof values};
     lw_dispatch_params dispatch = {.groups = {1, 1, 1}, .bindings = &binding, .binding_count = 1};
 
-    lw_context *context = NULL;
-    lw_kernel *kernel = NULL;
-    bool failed = lw_context_create(NULL, &context) || lw_kernel_create(context, &shader, &kernel) ||
+    lw_context *context = nullptr;
+    lw_kernel *kernel = nullptr;
+    bool failed = lw_context_create(nullptr, &context) || lw_kernel_create(context, &shader, &kernel) ||
                   lw_dispatch(kernel, &dispatch);
     if (failed)
         fprintf(stderr, "%s\n", lw_last_error());

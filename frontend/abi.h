@@ -45,7 +45,7 @@ typedef struct lw_launch {
     const lw_image *null_image;           /* all zero */
     const lw_sampler *null_sampler;       /* all zero */
     lw_slow_access_fn *slow_access;       /* lw_slow_access */
-    _Alignas(16) uint8_t push[LW_MAX_PUSH_BYTES];
+    alignas(16) uint8_t push[LW_MAX_PUSH_BYTES];
     lw_slot slots[];
 } lw_launch;
 

@@ -1,11 +1,12 @@
 #include "frontend/arena.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct lw_chunk {
-    _Alignas(16) struct lw_chunk *next;
+    alignas(16) struct lw_chunk *next;
     size_t size;
 };
 
@@ -51,7 +52,7 @@ static void add_chunk(lw_arena *arena, size_t bytes)
 void *lw_alloc(lw_arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > LW_MAX_ARENA_BYTES ||
+    if (ckd_mul(&bytes, count, size) || bytes > LW_MAX_ARENA_BYTES ||
         arena->total + bytes > LW_MAX_ARENA_BYTES)
         lw_fail(arena->trap, LW_UNSUPPORTED, "the shader needs more than the limit of %zu MiB to compile",
                 LW_MAX_ARENA_BYTES >> 20);
@@ -81,7 +82,7 @@ void lw_arena_free(lw_arena *arena)
 
 lw_mark lw_arena_mark(lw_arena *arena)
 {
-    arena->next = arena->end = NULL;
+    arena->next = arena->end = nullptr;
     return arena->chunks;
 }
 
@@ -107,11 +108,11 @@ void *lw_reserve(lw_arena *arena, void *items, uint32_t count, uint32_t *capacit
     return count ? memcpy(grown, items, count * size) : grown;
 }
 
-__attribute__((format(printf, 2, 0))) static void append(lw_text *text, const char *format, va_list args)
+[[gnu::format(printf, 2, 0)]] static void append(lw_text *text, const char *format, va_list args)
 {
     va_list measured;
     va_copy(measured, args);
-    size_t needed = (size_t)vsnprintf(NULL, 0, format, measured);
+    size_t needed = (size_t)vsnprintf(nullptr, 0, format, measured);
     va_end(measured);
     if (text->length + needed >= text->capacity) {
         text->capacity = 2 * text->length + needed + 1;

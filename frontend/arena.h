@@ -24,18 +24,18 @@ typedef struct lw_arena {
     size_t total;
 } lw_arena;
 
-_Noreturn void lw_fail(lw_trap *trap, lw_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] [[noreturn]] void lw_fail(lw_trap *trap, lw_status status, const char *format,
+                                                        ...);
 
 /* Runs `body`, and returns LW_OK or what it gave to lw_fail. */
 lw_status lw_try(lw_trap *trap, void (*body)(void *user), void *user);
 
 /* Zeroed and aligned to 16. Fails through the trap, past LW_MAX_ARENA_BYTES too. */
 #define LW_MAX_ARENA_BYTES ((size_t)900 << 20)
-void *lw_alloc(lw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *lw_alloc(lw_arena *arena, size_t count, size_t size);
 #define LW_NEW(arena, type, count) ((type *)lw_alloc(arena, count, sizeof(type)))
 void *lw_copy(lw_arena *arena, const void *data, size_t size);
-char *lw_printf(lw_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] char *lw_printf(lw_arena *arena, const char *format, ...);
 void lw_arena_free(lw_arena *arena);
 /* A point in the arena's history, and freeing what was allocated between two of them. */
 typedef struct lw_chunk *lw_mark;
@@ -59,7 +59,7 @@ typedef struct lw_text {
     char *chars;
     size_t length, capacity;
 } lw_text;
-void lw_append(lw_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void lw_append(lw_text *text, const char *format, ...);
 
 #define LW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define LW_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -18,7 +18,7 @@ struct lw_address_table {
 static lw_status take_slot(lw_addresses *addresses, uint32_t *slot)
 {
     if (!addresses->table) {
-        void *table = mmap(NULL, sizeof *addresses->table, PROT_READ | PROT_WRITE,
+        void *table = mmap(nullptr, sizeof *addresses->table, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (table == MAP_FAILED)
             return lw_out_of_memory();

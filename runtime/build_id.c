@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* The linker defines this as the header of the file that holds it, wherever that was loaded. */
-extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+[[gnu::visibility("hidden")]] extern const ElfW(Ehdr) __ehdr_start;
 
 enum { ID_BYTES = 16, NOTE_ALIGNMENT = 4 };
 

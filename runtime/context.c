@@ -14,7 +14,7 @@ static _Atomic size_t live_contexts;
 /* Vulkan's loader loads and unloads a driver again and again. With a context left, this is rather the end of
  * the process, and other threads may still be compiling. The priority puts it after LLVM's own destructors.
  */
-__attribute__((destructor(101))) static void unload(void)
+[[gnu::destructor(101)]] static void unload(void)
 {
     if (!live_contexts)
         lw_unload_llvm();
@@ -27,7 +27,7 @@ const char *lw_version(void)
 
 static lw_status choose_threads(uint32_t wanted, uint32_t *threads)
 {
-    const char *text = wanted ? NULL : lw_setting("LANEWISE_THREADS");
+    const char *text = wanted ? nullptr : lw_setting("LANEWISE_THREADS");
     char *rest = "";
     unsigned long count = wanted ? wanted : text ? strtoul(text, &rest, 10) : lw_usable_cores();
     *threads = (uint32_t)count;
@@ -83,7 +83,7 @@ void lw_context_destroy(lw_context **context)
     lw_addresses_free(&(*context)->addresses);
     free((*context)->cache_folder);
     free(*context);
-    *context = NULL;
+    *context = nullptr;
     live_contexts--;
 }
 
@@ -125,6 +125,6 @@ void lw_parallel_for(lw_context *context, uint64_t count, void (*task)(void *use
         .user = user,
     };
     lw_float_state state = lw_float_enter();
-    lw_pool_run(context->pool, &tasks.job, NULL);
+    lw_pool_run(context->pool, &tasks.job, nullptr);
     lw_float_leave(state);
 }

@@ -32,7 +32,7 @@ static long quota_of(const char *group, bool unified)
     long quota = strtol(read_line(root, group, unified ? "cpu.max" : "cpu.cfs_quota_us", line), &rest, 10);
     if (quota <= 0)
         return 0;
-    long period = strtol(unified ? rest : read_line(root, group, "cpu.cfs_period_us", line), NULL, 10);
+    long period = strtol(unified ? rest : read_line(root, group, "cpu.cfs_period_us", line), nullptr, 10);
     return period > 0 ? (quota + period - 1) / period : 0;
 }
 

@@ -27,7 +27,7 @@ typedef struct dispatch {
 
 /* It lies at the start of its thread's scratch memory, before the arena and the fibers' frames. */
 typedef struct worker {
-    _Alignas(LW_APART) lw_worker shared;
+    alignas(LW_APART) lw_worker shared;
     const dispatch *dispatch;
     uint8_t *frames;
 } worker;
@@ -193,7 +193,7 @@ lw_status lw_dispatch(lw_kernel *kernel, const lw_dispatch_params *params)
 
 lw_status lw_call(lw_kernel *kernel, const void *const *args, void *result, const lw_dispatch_params *params)
 {
-    const lw_signature *signature = kernel ? kernel->reflection.function : NULL;
+    const lw_signature *signature = kernel ? kernel->reflection.function : nullptr;
     if (!signature)
         return lw_error(LW_INVALID, "the kernel was not made from a function");
     for (uint32_t i = 0; i < signature->param_count; i++)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-static _Thread_local char last_error[LW_ERROR_BYTES];
+static thread_local char last_error[LW_ERROR_BYTES];
 
 const char *lw_last_error(void)
 {

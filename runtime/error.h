@@ -5,7 +5,7 @@
 #include "lanewise.h"
 
 /* Sets what lw_last_error returns, and returns `status`. */
-lw_status lw_error(lw_status status, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
-lw_status lw_out_of_memory(void) __attribute__((cold));
+[[gnu::format(printf, 2, 3), gnu::cold]] lw_status lw_error(lw_status status, const char *format, ...);
+[[gnu::cold]] lw_status lw_out_of_memory(void);
 
 #endif

@@ -19,7 +19,7 @@ static void *run(void *user)
     fesetenv(FE_DFL_ENV);
     lw_try(c->trap, c->body, c->user);
     fesetenv(&environment);
-    return NULL;
+    return nullptr;
 }
 
 lw_status lw_guarded(lw_trap *trap, void (*body)(void *user), void *user)

@@ -21,7 +21,7 @@ struct lw_host_function {
     shape result, params[MAX_PARAMS];
 };
 
-/* C11 has no half float, so one travels as its bits. */
+/* libffi has no half float, so one travels as its bits. */
 static ffi_type *const scalar_types[] = {
     [LW_SCALAR_BOOL] = &ffi_type_uint32,    [LW_SCALAR_I8] = &ffi_type_sint8,
     [LW_SCALAR_U8] = &ffi_type_uint8,       [LW_SCALAR_I16] = &ffi_type_sint16,

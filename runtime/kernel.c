@@ -35,7 +35,7 @@ static lw_status check_params(const lw_kernel_params *params)
 
 static const char *copy_text(lw_arena *arena, const char *text)
 {
-    return text ? lw_copy(arena, text, strlen(text) + 1) : NULL;
+    return text ? lw_copy(arena, text, strlen(text) + 1) : nullptr;
 }
 
 static void copy_params(void *user)
@@ -66,7 +66,7 @@ static lw_status try_step(lw_kernel *kernel, void (*step)(void *user))
     lw_trap trap;
     kernel->arena.trap = &trap;
     lw_status status = lw_try(&trap, step, kernel);
-    kernel->arena.trap = NULL;
+    kernel->arena.trap = nullptr;
     return status == LW_OK ? LW_OK : lw_error(status, "%s", trap.message);
 }
 
@@ -85,17 +85,17 @@ static lw_status set_up(lw_kernel *kernel, bool reflect_only)
     kernel->reflection = kernel->base->program.reflection;
 
     /* These were lent for this call alone. */
-    params->cache = NULL;
+    params->cache = nullptr;
     params->cached_only = false;
-    params->on_dump = NULL;
-    params->on_remark = NULL;
+    params->on_dump = nullptr;
+    params->on_remark = nullptr;
     return reflect_only ? LW_OK : try_step(kernel, bind_imports);
 }
 
 static lw_status create(lw_context *context, const lw_kernel_params *params, bool reflect_only,
                         lw_kernel **out)
 {
-    *out = NULL;
+    *out = nullptr;
     lw_status status = check_params(params);
     if (status != LW_OK)
         return status;
@@ -125,21 +125,21 @@ void lw_kernel_destroy(lw_kernel **kernel)
     lw_variant_destroy((*kernel)->base);
     lw_arena_free(&(*kernel)->arena);
     free(*kernel);
-    *kernel = NULL;
+    *kernel = nullptr;
 }
 
 lw_status lw_reflect(lw_context *context, const lw_kernel_params *params, const lw_reflection **out)
 {
     lw_kernel *kernel;
     lw_status status = create(context, params, true, &kernel);
-    *out = kernel ? &kernel->reflection : NULL;
+    *out = kernel ? &kernel->reflection : nullptr;
     return status;
 }
 
 void lw_reflection_destroy(const lw_reflection **reflection)
 {
     lw_kernel_destroy(&(lw_kernel *){(lw_kernel *)*reflection});
-    *reflection = NULL;
+    *reflection = nullptr;
 }
 
 const lw_reflection *lw_kernel_reflect(const lw_kernel *kernel)

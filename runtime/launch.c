@@ -4,13 +4,14 @@
 #include "runtime/context.h"
 #include "runtime/error.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 static const lw_descriptor null_descriptor;
 static const lw_image null_image;
 static const lw_sampler null_sampler;
 
-__attribute__((cold)) static lw_status binding_error(const lw_binding_info *info, const char *problem)
+[[gnu::cold]] static lw_status binding_error(const lw_binding_info *info, const char *problem)
 {
     const char *name = *info->name ? info->name : info->block_name;
     return lw_error(LW_INVALID, "set %u, binding %u%s%s%s: %s", info->set, info->binding, *name ? " (" : "",
@@ -32,7 +33,7 @@ static const lw_binding *find_binding(const lw_dispatch_params *params, const lw
         if (binding->set == info->set && binding->binding == info->binding)
             return binding;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void fill_slot(lw_slot *slot, const lw_binding *binding)
@@ -52,7 +53,7 @@ static void fill_slot(lw_slot *slot, const lw_binding *binding)
 static const char *inspect_slot(const lw_slot *slot, const lw_binding_info *info, bool *large)
 {
     for (const lw_descriptor *d = slot->array; d < slot->array + slot->count; d++) {
-        const lw_image *image = d->image == &null_image ? NULL : d->image;
+        const lw_image *image = d->image == &null_image ? nullptr : d->image;
         if ((d->size && !d->data) || (image && image->size && !image->data))
             return "it has a size but no memory";
         if (is_buffer(info) && image && !d->data)
@@ -61,7 +62,7 @@ static const char *inspect_slot(const lw_slot *slot, const lw_binding_info *info
             return "the shader needs an image or a sampler, and was given a buffer";
         *large |= d->size > LW_SMALL_RANGE || (image && image->size > LW_SMALL_RANGE);
     }
-    return NULL;
+    return nullptr;
 }
 
 static lw_status fill_slots(const lw_reflection *reflection, const lw_dispatch_params *params, lw_slot *slots,
@@ -95,8 +96,7 @@ static lw_status check_params(const lw_dispatch_params *params)
     for (int axis = 0; axis < 3; axis++)
         if (params->groups[axis] > UINT32_MAX - params->base_group[axis])
             return lw_error(LW_INVALID, "the workgroup ids along %c do not fit 32 bits", "xyz"[axis]);
-    if (__builtin_mul_overflow((uint64_t)params->groups[0] * params->groups[1], params->groups[2], &groups) ||
-        groups >> 62)
+    if (ckd_mul(&groups, (uint64_t)params->groups[0] * params->groups[1], params->groups[2]) || groups >> 62)
         return lw_error(LW_UNSUPPORTED, "a dispatch must have fewer than 2^62 workgroups");
     return LW_OK;
 }
@@ -130,7 +130,7 @@ lw_status lw_launch_prepare(lw_kernel *kernel, const lw_dispatch_params *params,
 
     bool large = lw_addresses_bind(&kernel->context->addresses, launch) && program->uses_addresses;
     lw_image_key *keys =
-        program->needs_image_keys ? memset(launch->slots + count, 0, count * sizeof *keys) : NULL;
+        program->needs_image_keys ? memset(launch->slots + count, 0, count * sizeof *keys) : nullptr;
     status = fill_slots(&program->reflection, params, launch->slots, keys, &large);
     return status == LW_OK ? lw_kernel_variant(kernel, keys, large, variant) : status;
 }

@@ -11,7 +11,7 @@
 static inline const char *lw_setting(const char *name)
 {
     const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 /* A variable that is on or off. */

@@ -32,9 +32,9 @@ enum {
 enum presence { OUTSIDE, INSIDE, INSIDE_AND_AWAITED };
 
 typedef struct seat {
-    _Alignas(LW_APART) lw_shared_span span;
+    alignas(LW_APART) lw_shared_span span;
     _Atomic uint32_t presence;
-    _Alignas(LW_APART) _Atomic uint32_t asleep;
+    alignas(LW_APART) _Atomic uint32_t asleep;
     lw_pool *pool;
     lw_thread thread;
     lw_scratch scratch;
@@ -51,11 +51,11 @@ typedef struct plan {
 struct lw_pool {
     /* The number of the latest job and, in the bits of GATE_SEATS, how many seats it has; 0 once it closed.
      */
-    _Alignas(LW_APART) _Atomic uint64_t gate;
+    alignas(LW_APART) _Atomic uint64_t gate;
     plan plan;
     _Atomic bool quit;
-    _Alignas(LW_APART) _Atomic uint64_t next_in_order;
-    _Alignas(LW_APART) _Atomic bool taken;
+    alignas(LW_APART) _Atomic uint64_t next_in_order;
+    alignas(LW_APART) _Atomic bool taken;
     _Atomic uint64_t last_wanted; /* when a job that was worth sharing last ended */
     uint32_t threads;
     seat seats[];
@@ -174,7 +174,7 @@ static void *serve(void *user)
         if (atomic_exchange(&self->presence, OUTSIDE) == INSIDE_AND_AWAITED)
             lw_wake(&self->presence);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The caller ---- */

@@ -4,7 +4,6 @@
 #define LW_RANGES_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct lw_span {

@@ -40,7 +40,7 @@ static void *watch(void *user)
         pthread_mutex_lock(&stations->lock);
     }
     pthread_mutex_unlock(&stations->lock);
-    return NULL;
+    return nullptr;
 }
 
 static void wake_watchdog(lw_stations *stations)

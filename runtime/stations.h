@@ -10,8 +10,8 @@
 typedef enum lw_stop { LW_RUNNING, LW_STOP_ABORTED, LW_STOP_CANCELLED, LW_STOP_TIMED_OUT } lw_stop;
 
 typedef struct lw_station {
-    _Alignas(LW_APART) _Atomic uint32_t stop; /* lw_stop; every worker polls it */
-    _Alignas(LW_APART) _Atomic bool taken;
+    alignas(LW_APART) _Atomic uint32_t stop; /* lw_stop; every worker polls it */
+    alignas(LW_APART) _Atomic bool taken;
     uint64_t deadline; /* or 0; under the lock */
     lw_scratch launch, arena;
     struct lw_station *next;

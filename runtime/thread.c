@@ -26,9 +26,9 @@ static void count_fork(void)
     this_process++;
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+[[gnu::constructor]] static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, count_fork);
+    pthread_atfork(nullptr, nullptr, count_fork);
 }
 
 int lw_thread_start(lw_thread *thread, const char *name, void *(*body)(void *user), void *user)
@@ -45,7 +45,7 @@ int lw_thread_start(lw_thread *thread, const char *name, void *(*body)(void *use
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     int error = pthread_create(&thread->handle, &attributes, body, user);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     pthread_attr_destroy(&attributes);
     if (error)
         return error;
@@ -62,7 +62,7 @@ bool lw_thread_is_running(const lw_thread *thread)
 void lw_thread_join(lw_thread *thread)
 {
     if (lw_thread_is_running(thread))
-        pthread_join(thread->handle, NULL);
+        pthread_join(thread->handle, nullptr);
     thread->process = 0;
 }
 
@@ -96,8 +96,8 @@ void lw_sleep_on(_Atomic uint32_t *word, uint32_t value, uint64_t deadline)
 {
     /* Only this form of the call takes an absolute time. */
     struct timespec until = {(time_t)(deadline / SECOND), (long)(deadline % SECOND)};
-    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, deadline == LW_NEVER ? NULL : &until, NULL,
-            FUTEX_BITSET_MATCH_ANY);
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, deadline == LW_NEVER ? nullptr : &until,
+            nullptr, FUTEX_BITSET_MATCH_ANY);
 }
 
 void lw_wake(_Atomic uint32_t *word)

@@ -31,9 +31,9 @@ static lw_entry *find_cached(const build *b, const lw_digest *key)
 {
     const lw_kernel_params *params = b->request->params;
     if (is_watched(params))
-        return NULL;
-    lw_entry *entry = params->cache ? lw_cache_find(params->cache, key) : NULL;
-    b->variant->from_given_cache = entry != NULL;
+        return nullptr;
+    lw_entry *entry = params->cache ? lw_cache_find(params->cache, key) : nullptr;
+    b->variant->from_given_cache = entry != nullptr;
     return entry || !b->folder ? entry : lw_folder_find(b->folder, key);
 }
 
@@ -56,7 +56,8 @@ static void load(build *b)
 {
     lw_variant *variant = b->variant;
     size_t size = b->entry->image_bytes;
-    char *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    char *code =
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (code == MAP_FAILED)
         lw_fail(&b->trap, LW_OUT_OF_MEMORY, "out of memory");
     variant->code = (lw_range){code, size};
@@ -92,7 +93,7 @@ static void run_stages(void *user)
 
     const lw_digest key = lw_entry_key(request, b->image_count);
     b->entry = find_cached(b, &key);
-    variant->from_cache = b->entry != NULL;
+    variant->from_cache = b->entry != nullptr;
     if (!b->entry)
         b->entry = compile(b, &key);
     if (params->cache)
@@ -112,13 +113,13 @@ lw_status lw_variant_create(const lw_context *context, const lw_request *request
     *variant = (lw_variant){.large = request->large, .arena.trap = &b.trap};
 
     lw_status status = lw_guarded(&b.trap, run_stages, &b);
-    variant->program.fn = NULL;
-    variant->arena.trap = NULL;
+    variant->program.fn = nullptr;
+    variant->arena.trap = nullptr;
     lw_arena_free(&b.scratch);
     free(b.entry);
     if (status != LW_OK) {
         lw_variant_destroy(variant);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

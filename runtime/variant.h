@@ -16,7 +16,7 @@ typedef struct lw_variant {
     lw_arena arena;
     lw_range code;
     /* See lw_job.pace. Apart, because every dispatch writes it while workers read the rest. */
-    _Alignas(LW_APART) _Atomic float pace;
+    alignas(LW_APART) _Atomic float pace;
 } lw_variant;
 
 /* Reads the request's module, then finds its code in a cache or compiles it. There is no code for a request

@@ -31,7 +31,7 @@ VkResult lwvk_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, ui
 VkResult lwvk_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *info,
                                const VkAllocationCallbacks *allocator, VkRenderPass *out)
 {
-    return lwvk_CreateRenderPass2(device, NULL, allocator, out);
+    return lwvk_CreateRenderPass2(device, nullptr, allocator, out);
 }
 
 VkResult lwvk_CreateRenderPass2(VkDevice device, const VkRenderPassCreateInfo2 *info,

@@ -58,7 +58,7 @@ VkResult lwvk_GetPipelineCacheData(VkDevice device, VkPipelineCache handle, size
 {
     lw_cache *code = lwvk_cache_of(handle)->code;
     header first = header_of(device);
-    size_t whole = sizeof first + lw_cache_save(code, NULL, 0);
+    size_t whole = sizeof first + lw_cache_save(code, nullptr, 0);
     if (!data) {
         *size = whole;
     } else if (*size < sizeof first) {
@@ -76,7 +76,7 @@ VkResult lwvk_MergePipelineCaches(VkDevice device, VkPipelineCache into, uint32_
     lw_status status = LW_OK;
     for (uint32_t i = 0; i < count && status == LW_OK; i++) {
         lw_cache *source = lwvk_cache_of(sources[i])->code;
-        size_t size = lw_cache_save(source, NULL, 0);
+        size_t size = lw_cache_save(source, nullptr, 0);
         void *data = malloc(size + 1);
         status = data ? lw_cache_load(lwvk_cache_of(into)->code, data, lw_cache_save(source, data, size))
                       : LW_OUT_OF_MEMORY;

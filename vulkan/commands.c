@@ -9,7 +9,7 @@ enum { FIRST_CHUNK = 2048, LARGEST_USUAL_CHUNK = 256 << 10 };
 typedef struct lwvk_chunk {
     struct lwvk_chunk *next;
     size_t size;
-    _Alignas(max_align_t) uint8_t bytes[];
+    alignas(max_align_t) uint8_t bytes[];
 } chunk;
 
 typedef struct lwvk_kept_layout {
@@ -34,7 +34,7 @@ static bool next_chunk(lwvk_commands *commands, size_t size)
         const VkAllocationCallbacks *allocator = &commands->pool->allocator;
         size_t usual = current ? MIN(current->size * 2, LARGEST_USUAL_CHUNK) : FIRST_CHUNK;
         size = MAX(size, usual);
-        *link = allocator->pfnAllocation(allocator->pUserData, sizeof(chunk) + size, _Alignof(chunk),
+        *link = allocator->pfnAllocation(allocator->pUserData, sizeof(chunk) + size, alignof(chunk),
                                          VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
         if (!*link)
             return false;
@@ -47,11 +47,11 @@ static bool next_chunk(lwvk_commands *commands, size_t size)
 
 void *lwvk_commands_alloc(lwvk_commands *commands, size_t size)
 {
-    size = roundup(size, _Alignof(max_align_t));
+    size = roundup(size, alignof(max_align_t));
     bool fits = commands->current_chunk && size <= commands->current_chunk->size - commands->used;
     if (!fits && !next_chunk(commands, size)) {
         commands->recording.result = VK_ERROR_OUT_OF_HOST_MEMORY;
-        return NULL;
+        return nullptr;
     }
     commands->used += size;
     return memset(commands->current_chunk->bytes + commands->used - size, 0, size);
@@ -123,7 +123,7 @@ static void reset(lwvk_commands *commands, bool release)
     for (const kept_layout *kept = commands->recording.kept_layouts; kept; kept = kept->next)
         lwvk_set_layout_release(commands->device, kept->layout);
     commands->recording = (lwvk_recording){0};
-    commands->current_chunk = NULL;
+    commands->current_chunk = nullptr;
     if (release)
         trim(commands);
 }

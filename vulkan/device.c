@@ -11,7 +11,7 @@ static void init_lock(lwvk_device *device)
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&device->changed, &attributes);
     pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&device->lock, NULL);
+    pthread_mutex_init(&device->lock, nullptr);
 }
 
 VkResult lwvk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,

@@ -18,7 +18,7 @@ void lwvk_CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, V
     if (point != VK_PIPELINE_BIND_POINT_COMPUTE)
         return;
     state->pipeline = lwvk_pipeline_of(pipeline);
-    state->bindings_snapshot = NULL;
+    state->bindings_snapshot = nullptr;
 }
 
 void lwvk_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout,
@@ -29,7 +29,7 @@ void lwvk_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint poin
     lwvk_compute_state *state = &commands->recording.compute;
     if (point != VK_PIPELINE_BIND_POINT_COMPUTE)
         return;
-    state->bindings_snapshot = NULL;
+    state->bindings_snapshot = nullptr;
     for (uint32_t i = 0; i < count && first + i < LWVK_MAX_SETS; i++) {
         lwvk_bound_set *bound = &state->sets[first + i];
         *bound = (lwvk_bound_set){.set = lwvk_set_of(sets[i])};
@@ -49,12 +49,12 @@ static lwvk_set *begin_push(lwvk_commands *commands, VkPipelineLayout pipeline_l
     lwvk_set_layout *layout = lwvk_layout_of(pipeline_layout)->sets[index];
     lwvk_set *set = lwvk_commands_alloc(commands, lwvk_set_size(layout, 0));
     if (!set || !lwvk_commands_keep_layout(commands, layout))
-        return NULL;
+        return nullptr;
     lwvk_set_init(set, layout, 0);
     if (state->sets[index].pushed)
         lwvk_set_inherit(set, state->sets[index].set);
     state->sets[index] = (lwvk_bound_set){.set = set, .pushed = true};
-    state->bindings_snapshot = NULL;
+    state->bindings_snapshot = nullptr;
     return set;
 }
 
@@ -89,7 +89,7 @@ void lwvk_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout, VkSh
     } else if (size && (stages & VK_SHADER_STAGE_COMPUTE_BIT)) {
         memcpy(state->push + offset, values, size);
         state->push_size = MAX(state->push_size, offset + size);
-        state->push_snapshot = NULL;
+        state->push_snapshot = nullptr;
     }
 }
 
@@ -108,7 +108,7 @@ static const char *fault_of(const lwvk_bound_set *bound, const lwvk_binding *bin
         return "has no descriptor written there";
     if (lwvk_is_dynamic(binding->type) && !bound->dynamic_offsets)
         return "was bound without its dynamic offsets";
-    return NULL;
+    return nullptr;
 }
 
 static const lw_descriptor *with_offsets(lwvk_commands *commands, const lw_descriptor *descriptors,
@@ -126,7 +126,7 @@ static bool resolve_binding(lwvk_commands *commands, const lw_binding_info *decl
     /* Creating the pipeline has shown that its layout has the set. */
     const lwvk_bound_set *bound = &commands->recording.compute.sets[declared->set];
     const lwvk_binding *binding =
-        lwvk_find_binding(bound->set ? bound->set->layout : NULL, declared->binding);
+        lwvk_find_binding(bound->set ? bound->set->layout : nullptr, declared->binding);
     const char *fault = fault_of(bound, binding, declared);
     if (fault) {
         if (lwvk_commands_fail(commands))
@@ -154,7 +154,7 @@ static const lw_binding *resolve_bindings(lwvk_commands *commands)
     for (uint32_t i = 0; bindings && i < shader->binding_count; i++)
         if (shader->bindings[i].used &&
             !resolve_binding(commands, &shader->bindings[i], &bindings[state->binding_count++]))
-            return NULL;
+            return nullptr;
     return bindings;
 }
 
@@ -180,7 +180,7 @@ static dispatch_command *record_dispatch(lwvk_commands *commands)
     if (!state->pipeline) {
         if (lwvk_commands_fail(commands))
             lwvk_report(commands->device->instance, "a dispatch has no compute pipeline bound");
-        return NULL;
+        return nullptr;
     }
     if (!state->bindings_snapshot)
         state->bindings_snapshot = resolve_bindings(commands);

@@ -15,7 +15,7 @@
 #include <sys/param.h>
 #include <sys/queue.h>
 
-#define ENTRY(name, level, extension) __typeof__(*(PFN_vk##name)0) lwvk_##name;
+#define ENTRY(name, level, extension) typeof(*(PFN_vk##name)0) lwvk_##name;
 #define ALIAS(name, suffix, level, extension)
 #define GRAPHICS(name, extension)
 #include "vulkan/entries.h"
@@ -153,7 +153,7 @@ bool lwvk_read_settings(lwvk_instance *instance, const VkApplicationInfo *applic
 VkResult lwvk_enable_extensions(const lwvk_instance *instance, bool of_device, uint32_t count,
                                 const char *const *names, bool *enabled);
 /* Tells the program's messengers, or stderr where none listens for errors. */
-__attribute__((format(printf, 2, 3))) void lwvk_report(lwvk_instance *instance, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void lwvk_report(lwvk_instance *instance, const char *format, ...);
 VkResult lwvk_result_of(lw_status status);
 
 /* ---- What the device can do (limits.c, features.c, formats.c, heap.c) ---- */
@@ -296,7 +296,7 @@ struct lwvk_set {
     lwvk_set_layout *layout;
     uint32_t variable_count;
     bool *written; /* for each of the layout's bindings */
-    _Alignas(16) lw_descriptor descriptors[];
+    alignas(16) lw_descriptor descriptors[];
 };
 
 lwvk_set_layout *lwvk_set_layout_keep(lwvk_set_layout *layout);

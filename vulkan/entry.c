@@ -26,7 +26,7 @@ static const entry *find_entry(const char *name)
     for (size_t i = 0; name && i < LWVK_COUNT(entries); i++)
         if (strcmp(entries[i].name, name) == 0)
             return &entries[i];
-    return NULL;
+    return nullptr;
 }
 
 PFN_vkVoidFunction lwvk_GetInstanceProcAddr(VkInstance handle, const char *name)
@@ -34,18 +34,18 @@ PFN_vkVoidFunction lwvk_GetInstanceProcAddr(VkInstance handle, const char *name)
     const lwvk_instance *instance = lwvk_instance_of(handle);
     const entry *found = find_entry(name);
     if (!found)
-        return NULL;
+        return nullptr;
     if (!instance)
-        return found->level == GLOBAL ? found->function : NULL;
+        return found->level == GLOBAL ? found->function : nullptr;
     bool available = found->extension >= LWVK_FIRST_DEVICE_EXTENSION || instance->enabled[found->extension];
-    return available ? found->function : NULL;
+    return available ? found->function : nullptr;
 }
 
 PFN_vkVoidFunction lwvk_GetDeviceProcAddr(VkDevice device, const char *name)
 {
     const entry *found = find_entry(name);
     bool available = found && found->level == DEVICE && lwvk_device_of(device)->enabled[found->extension];
-    return available ? found->function : NULL;
+    return available ? found->function : nullptr;
 }
 
 LW_API VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version)
@@ -63,7 +63,7 @@ LW_API PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const c
 LW_API PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *name)
 {
     const entry *found = find_entry(name);
-    return found && found->level == PHYSICAL ? lwvk_GetInstanceProcAddr(instance, name) : NULL;
+    return found && found->level == PHYSICAL ? lwvk_GetInstanceProcAddr(instance, name) : nullptr;
 }
 
 /* For hosts that link the driver and use no loader. */

@@ -50,7 +50,7 @@ VkResult lwvk_enable_extensions(const lwvk_instance *instance, bool of_device, u
 VkResult lwvk_EnumerateInstanceExtensionProperties(const char *layer, uint32_t *count,
                                                    VkExtensionProperties *out)
 {
-    return list_extensions(NULL, false, layer, count, out);
+    return list_extensions(nullptr, false, layer, count, out);
 }
 
 VkResult lwvk_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
@@ -84,7 +84,7 @@ static VkResult set_up(lwvk_instance *instance, const VkInstanceCreateInfo *info
         return result;
     if (!lwvk_read_settings(instance, info->pApplicationInfo))
         return VK_ERROR_INITIALIZATION_FAILED;
-    lw_status status = lw_context_create(NULL, &instance->context);
+    lw_status status = lw_context_create(nullptr, &instance->context);
     if (status != LW_OK) {
         lwvk_report(instance, "%s", lw_last_error());
         return status == LW_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_INITIALIZATION_FAILED;
@@ -104,7 +104,7 @@ VkResult lwvk_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocatio
     instance->allocator = *allocator;
     lwvk_object_init(&instance->physical.object, VK_OBJECT_TYPE_PHYSICAL_DEVICE);
     instance->physical.instance = instance;
-    pthread_mutex_init(&instance->messenger_lock, NULL);
+    pthread_mutex_init(&instance->messenger_lock, nullptr);
     VkResult result = set_up(instance, info);
     if (result == VK_SUCCESS)
         *out = (VkInstance)instance;

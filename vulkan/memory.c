@@ -20,9 +20,9 @@ static size_t mapping_size(uint64_t size)
 static uint8_t *map_pages(size_t size)
 {
     size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0;
-    uint8_t *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *start = mmap(nullptr, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
-        return NULL;
+        return nullptr;
     if (!slack)
         return start;
     size_t skipped = -(uintptr_t)start % HUGE_PAGE;

@@ -16,7 +16,7 @@ struct lwvk_private_slot {
 
 static void *default_allocate(void *user, size_t size, size_t alignment, VkSystemAllocationScope scope)
 {
-    assert(alignment <= _Alignof(max_align_t));
+    assert(alignment <= alignof(max_align_t));
     return malloc(size);
 }
 
@@ -62,8 +62,7 @@ static VkSystemAllocationScope scope_of(VkObjectType type)
 
 void *lwvk_object_create(const VkAllocationCallbacks *allocator, size_t size, VkObjectType type)
 {
-    void *object =
-        allocator->pfnAllocation(allocator->pUserData, size, _Alignof(max_align_t), scope_of(type));
+    void *object = allocator->pfnAllocation(allocator->pUserData, size, alignof(max_align_t), scope_of(type));
     if (object)
         lwvk_object_init(memset(object, 0, size), type);
     return object;

@@ -64,14 +64,14 @@ static lw_status create_kernel(const compilation *job, const VkComputePipelineCr
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required =
         LWVK_FIND(info->stage.pNext, PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
     lw_kernel_params params = {
-        .words = shader ? shader->words : NULL,
+        .words = shader ? shader->words : nullptr,
         .word_count = shader ? shader->word_count : 0,
         .entry = info->stage.pName,
         .specs = specs,
         .spec_count = spec_count,
         .subgroup_size =
             required ? required->requiredSubgroupSize : job->device->instance->settings.subgroup_size,
-        .cache = job->cache ? job->cache->code : NULL,
+        .cache = job->cache ? job->cache->code : nullptr,
         .cached_only = must_be_cached(info),
     };
     return lw_kernel_create(job->device->context, &params, out);
@@ -99,7 +99,7 @@ static bool layout_serves(lwvk_device *device, const lwvk_layout *layout, const 
     for (uint32_t i = 0; i < shader->binding_count; i++) {
         const lw_binding_info *declared = &shader->bindings[i];
         const lwvk_set_layout *set =
-            layout && declared->set < layout->set_count ? layout->sets[declared->set] : NULL;
+            layout && declared->set < layout->set_count ? layout->sets[declared->set] : nullptr;
         const char *fault = lwvk_binding_fault(lwvk_find_binding(set, declared->binding), declared);
         if (declared->used && fault) {
             lwvk_report_binding(device, declared, "the pipeline layout", fault);
@@ -147,7 +147,7 @@ static VkResult finish(const compilation *job, uint32_t index, const VkAllocatio
     if (!pipeline)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     pipeline->kernel = result->kernel;
-    result->kernel = NULL;
+    result->kernel = nullptr;
     *out = (VkPipeline)pipeline;
     return VK_SUCCESS;
 }

@@ -186,9 +186,9 @@ void lwvk_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint
 void lwvk_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uint32_t *count,
                                                   VkQueueFamilyProperties2 *out)
 {
-    lwvk_GetPhysicalDeviceQueueFamilyProperties(physical, count, out ? &out->queueFamilyProperties : NULL);
+    lwvk_GetPhysicalDeviceQueueFamilyProperties(physical, count, out ? &out->queueFamilyProperties : nullptr);
     VkQueueFamilyOwnershipTransferPropertiesKHR *transfers =
-        out && *count ? LWVK_FIND(out->pNext, QUEUE_FAMILY_OWNERSHIP_TRANSFER_PROPERTIES_KHR) : NULL;
+        out && *count ? LWVK_FIND(out->pNext, QUEUE_FAMILY_OWNERSHIP_TRANSFER_PROPERTIES_KHR) : nullptr;
     if (transfers)
         transfers->optimalImageTransferToQueueFamilies = 1;
 }

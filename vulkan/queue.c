@@ -94,7 +94,7 @@ static void *serve(void *argument)
         free(work);
     }
     pthread_mutex_unlock(&device->lock);
-    return NULL;
+    return nullptr;
 }
 
 static bool start_thread(lwvk_queue *queue)
@@ -104,8 +104,8 @@ static bool start_thread(lwvk_queue *queue)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    queue->has_thread = pthread_create(&queue->thread, NULL, serve, queue) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    queue->has_thread = pthread_create(&queue->thread, nullptr, serve, queue) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return queue->has_thread;
 }
 
@@ -124,7 +124,7 @@ static VkResult submit(lwvk_queue *queue, batch *work, VkFence fence)
     } else if (queue->has_thread || start_thread(queue)) {
         STAILQ_INSERT_TAIL(&queue->waiting, work, in_queue);
         pthread_cond_broadcast(&device->changed);
-        work = NULL;
+        work = nullptr;
     } else {
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -147,7 +147,7 @@ static batch *batch_from_info(const VkSubmitInfo *info)
     batch *work =
         batch_create(info->waitSemaphoreCount, info->commandBufferCount, info->signalSemaphoreCount);
     if (!work)
-        return NULL;
+        return nullptr;
     if (!values)
         values = &no_values;
     take_points(work->waits, work->wait_count, info->pWaitSemaphores, values->waitSemaphoreValueCount,
@@ -170,7 +170,7 @@ static batch *batch_from_info2(const VkSubmitInfo2 *info)
     batch *work = batch_create(info->waitSemaphoreInfoCount, info->commandBufferInfoCount,
                                info->signalSemaphoreInfoCount);
     if (!work)
-        return NULL;
+        return nullptr;
     take_points2(work->waits, work->wait_count, info->pWaitSemaphoreInfos);
     take_points2(work->signals, work->signal_count, info->pSignalSemaphoreInfos);
     for (uint32_t i = 0; i < work->buffer_count; i++)
@@ -200,12 +200,12 @@ static VkResult submit_all(lwvk_queue *queue, uint32_t count, const VkSubmitInfo
 
 VkResult lwvk_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
-    return submit_all(lwvk_queue_of(queue), count, infos, NULL, fence);
+    return submit_all(lwvk_queue_of(queue), count, infos, nullptr, fence);
 }
 
 VkResult lwvk_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
 {
-    return submit_all(lwvk_queue_of(queue), count, NULL, infos, fence);
+    return submit_all(lwvk_queue_of(queue), count, nullptr, infos, fence);
 }
 
 /* Waits even on a lost device, so that the program may then free what a dispatch was using. */
@@ -224,7 +224,7 @@ void lwvk_queue_finish(lwvk_queue *queue)
 {
     if (queue->has_thread) {
         lwvk_raise(queue->device, &queue->stopping);
-        pthread_join(queue->thread, NULL);
+        pthread_join(queue->thread, nullptr);
     }
     lwvk_object_finish(&queue->object);
 }

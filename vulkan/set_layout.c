@@ -42,7 +42,7 @@ static void take_bindings(lwvk_set_layout *layout, const VkDescriptorSetLayoutCr
             .type = given->descriptorType,
             .flags = flags_of(info, i),
             .count = given->descriptorCount,
-            .immutable = immutable_count(given) ? samplers : NULL,
+            .immutable = immutable_count(given) ? samplers : nullptr,
         };
         for (uint32_t k = 0; k < immutable_count(given); k++)
             *samplers++ = &lwvk_sampler_of(given->pImmutableSamplers[k])->state;
@@ -74,7 +74,7 @@ VkResult lwvk_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLa
         size += immutable_count(&info->pBindings[i]) * sizeof(void *);
     /* It may outlive its handle, and with that the caller's allocator. */
     lwvk_set_layout *layout =
-        lwvk_object_create(lwvk_allocator(device, NULL), size, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT);
+        lwvk_object_create(lwvk_allocator(device, nullptr), size, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT);
     if (!layout)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     take_bindings(layout, info);
@@ -106,7 +106,7 @@ void lwvk_GetDescriptorSetLayoutSupport(VkDevice device, const VkDescriptorSetLa
                                         VkDescriptorSetLayoutSupport *out)
 {
     uint64_t fixed = 0;
-    const VkDescriptorSetLayoutBinding *variable = NULL;
+    const VkDescriptorSetLayoutBinding *variable = nullptr;
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         const VkDescriptorSetLayoutBinding *binding = &info->pBindings[i];
         if (flags_of(info, i) & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
@@ -131,7 +131,7 @@ void lwvk_GetDescriptorSetLayoutSupport(VkDevice device, const VkDescriptorSetLa
 const lwvk_binding *lwvk_find_binding(const lwvk_set_layout *layout, uint32_t number)
 {
     if (!layout)
-        return NULL;
+        return nullptr;
     if (number < layout->binding_count && layout->bindings[number].number == number)
         return &layout->bindings[number];
     return bsearch(&(lwvk_binding){.number = number}, layout->bindings, layout->binding_count,
@@ -174,7 +174,7 @@ const char *lwvk_binding_fault(const lwvk_binding *binding, const lw_binding_inf
     if (!binding)
         return "lacks it";
     return needs[declared->kind] & ~contents_of(binding->type) ? "has another type of descriptor there"
-                                                               : NULL;
+                                                               : nullptr;
 }
 
 void lwvk_report_binding(lwvk_device *device, const lw_binding_info *declared, const char *holder,

@@ -80,7 +80,7 @@ static lw_descriptor from_image(const lwvk_binding *binding, const VkDescriptorI
 
 static lw_descriptor from_buffer_view(const VkBufferView *view)
 {
-    return (lw_descriptor){.image = *view ? &lwvk_buffer_view_of(*view)->texels : NULL};
+    return (lw_descriptor){.image = *view ? &lwvk_buffer_view_of(*view)->texels : nullptr};
 }
 
 typedef enum source { FROM_BUFFER, FROM_IMAGE, FROM_BUFFER_VIEW, FROM_BYTES } source;

@@ -70,7 +70,7 @@ static bool read_number(lwvk_instance *instance, const char *variable, uint32_t 
     const char *text = getenv(variable);
     if (!text || !*text)
         return true;
-    unsigned long long number = strtoull(text, NULL, 10);
+    unsigned long long number = strtoull(text, nullptr, 10);
     if (text[strspn(text, "0123456789")] || number > UINT32_MAX) {
         lwvk_report(instance, "%s: '%s' is not a whole number below 2^32", variable, text);
         return false;

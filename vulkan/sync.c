@@ -264,7 +264,7 @@ void lwvk_CmdWaitEvents(VkCommandBuffer commands, uint32_t count, const VkEvent 
                         const VkBufferMemoryBarrier *buffers, uint32_t image_count,
                         const VkImageMemoryBarrier *images)
 {
-    lwvk_CmdWaitEvents2(commands, count, events, NULL);
+    lwvk_CmdWaitEvents2(commands, count, events, nullptr);
 }
 
 /* ---- Barriers: each command ends before the next begins, memory is coherent, and layouts are all one ----

@@ -4,6 +4,7 @@
 #include "cli/base/scalar.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <string.h>
 
 static cli_pipeline *pipeline_named(const amber_parser *p, const char *name)
@@ -11,7 +12,7 @@ static cli_pipeline *pipeline_named(const amber_parser *p, const char *name)
     CLI_EACH (pipeline, p->job->pipelines)
         if (strcmp((*pipeline)->name, name) == 0)
             return *pipeline;
-    return NULL;
+    return nullptr;
 }
 
 cli_status amber_pipeline(amber_parser *p, cli_pipeline **out)
@@ -26,7 +27,7 @@ static cli_status parse_specialization(amber_parser *p, cli_pipeline *pipeline)
     cli_type type;
     CLI_TRY(amber_u32(p, 0, UINT32_MAX, &spec.id));
     CLI_TRY(amber_expect(p, "AS"));
-    CLI_TRY(amber_find_type(p, amber_word(p), false, &type, NULL));
+    CLI_TRY(amber_find_type(p, amber_word(p), false, &type, nullptr));
     if (type.fields.count != 1)
         return amber_unexpected(p, "a scalar type");
     lw_scalar scalar = type.fields.items[0].scalar;
@@ -108,7 +109,7 @@ static cli_status parse_ranges(amber_parser *p, cli_binding *binding)
                 CLI_TRY(amber_u64(p, &value));
             if (!offset)
                 descriptor->size = value;
-            else if (__builtin_add_overflow(descriptor->offset, value, &descriptor->offset))
+            else if (ckd_add(&descriptor->offset, descriptor->offset, value))
                 return CLI_REFUSE("the offset is too large");
         }
     }
@@ -140,7 +141,7 @@ static const char *const kind_words[] = {
     [LW_BINDING_SAMPLER] = "push_constant", /* samplers are bound by a statement of their own */
     [LW_BINDING_STORAGE_TEXEL_BUFFER] = "storage_texel_buffer",
     [LW_BINDING_UNIFORM_TEXEL_BUFFER] = "uniform_texel_buffer",
-    NULL,
+    nullptr,
 };
 
 static cli_status parse_buffer_use(amber_parser *p, cli_binding *binding)
@@ -217,8 +218,8 @@ static cli_status parse_bind(amber_parser *p, cli_pipeline *pipeline)
 {
     enum { BUFFER, BUFFER_ARRAY };
     uint8_t what;
-    CLI_TRY(
-        amber_choice(p, (const char *[]){"BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", NULL}, &what));
+    CLI_TRY(amber_choice(p, (const char *[]){"BUFFER", "BUFFER_ARRAY", "SAMPLER", "SAMPLER_ARRAY", nullptr},
+                         &what));
     return what <= BUFFER_ARRAY ? bind_buffers(p, pipeline, what == BUFFER_ARRAY)
                                 : bind_samplers(p, pipeline);
 }
@@ -227,7 +228,7 @@ static cli_status parse_setting(amber_parser *p, cli_pipeline *pipeline)
 {
     enum { ATTACH, BIND, SUBGROUP };
     static const char *const keywords[] = {"ATTACH",          "BIND", "SUBGROUP", "SHADER_OPTIMIZATION",
-                                           "COMPILE_OPTIONS", NULL};
+                                           "COMPILE_OPTIONS", nullptr};
     uint8_t keyword;
     const cli_shader *shader;
     CLI_TRY(amber_choice(p, keywords, &keyword));

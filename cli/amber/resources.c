@@ -217,8 +217,8 @@ static cli_status initialize(amber_parser *p, cli_resource *resource)
 /* What stands between the name and the initializer, in any order. */
 static cli_status read_attributes(amber_parser *p, cli_resource *resource, uint64_t *count)
 {
-    static const char *const axes[] = {"WIDTH", "HEIGHT", "DEPTH", NULL};
-    static const char *const dimensions[] = {"DIM_1D", "DIM_2D", "DIM_3D", NULL};
+    static const char *const axes[] = {"WIDTH", "HEIGHT", "DEPTH", nullptr};
+    static const char *const dimensions[] = {"DIM_1D", "DIM_2D", "DIM_3D", nullptr};
     for (uint32_t samples;;) {
         amber_cursor before = p->at;
         const char *word = amber_word(p);
@@ -229,7 +229,7 @@ static cli_status read_attributes(amber_parser *p, cli_resource *resource, uint6
             if (axis >= 0)
                 CLI_TRY(amber_u32(p, 1, CLI_MAX_EXTENT, &resource->extent[axis]));
         } else if (strcmp(word, "DATA_TYPE") == 0 || strcmp(word, "FORMAT") == 0) {
-            resource->format = NULL;
+            resource->format = nullptr;
             CLI_TRY(read_type(p, resource));
         } else if (strcmp(word, "SIZE") == 0) {
             CLI_TRY(amber_u64(p, count));

@@ -14,17 +14,18 @@ static cli_status read_lod(amber_parser *p, float *out)
 
 static cli_status read_sampler_attribute(amber_parser *p, lw_sampler *state)
 {
-    static const char *const address_modes[] = {"ADDRESS_MODE_U", "ADDRESS_MODE_V", "ADDRESS_MODE_W", NULL};
+    static const char *const address_modes[] = {"ADDRESS_MODE_U", "ADDRESS_MODE_V", "ADDRESS_MODE_W",
+                                                nullptr};
     static const char *const colors[] = {"float_transparent_black",
                                          "int_transparent_black",
                                          "float_opaque_black",
                                          "int_opaque_black",
                                          "float_opaque_white",
                                          "int_opaque_white",
-                                         NULL};
+                                         nullptr};
     static const char *const comparisons[] = {
         "never",  "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal",
-        "always", NULL};
+        "always", nullptr};
     const char *word = amber_word(p);
     int axis = cli_index_of(address_modes, word);
     if (axis >= 0)

@@ -95,7 +95,7 @@ static const cli_shader *shader_named(const amber_parser *p, const char *name)
     CLI_EACH (shader, p->shaders)
         if (strcmp((*shader)->name, name) == 0)
             return *shader;
-    return NULL;
+    return nullptr;
 }
 
 cli_status amber_shader(amber_parser *p, const cli_shader **out)
@@ -108,7 +108,7 @@ static cli_status parse_shader(amber_parser *p)
 {
     enum { GLSL, HLSL, ASSEMBLY, BINARY, HEX, OPENCL };
     static const char *const formats[] = {"GLSL",      "HLSL",     "SPIRV-ASM", "SPIRV-BIN",
-                                          "SPIRV-HEX", "OPENCL-C", NULL};
+                                          "SPIRV-HEX", "OPENCL-C", nullptr};
     static const cli_language languages[] = {CLI_GLSL, CLI_HLSL, CLI_ASSEMBLY, CLI_BINARY, CLI_BINARY};
     if (!amber_accept(p, "compute") && !amber_accept(p, "multi"))
         return CLI_FAIL(CLI_UNSUPPORTED, "only compute shaders are supported, not '%s'", p->word);

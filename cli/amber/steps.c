@@ -72,7 +72,7 @@ cli_status amber_parse_repeat(amber_parser *p)
         if (!more)
             break;
         uint8_t keyword;
-        CLI_TRY(amber_choice(p, (const char *[]){"RUN", "COPY", "EXPECT", NULL}, &keyword));
+        CLI_TRY(amber_choice(p, (const char *[]){"RUN", "COPY", "EXPECT", nullptr}, &keyword));
         CLI_TRY(parsers[keyword](p));
     }
     p->job->steps.items[first].length = p->job->steps.count - first - 1;
@@ -108,7 +108,7 @@ static cli_status parse_pixels(amber_parser *p, cli_step *step)
         rectangle[1] + rectangle[3] > image->extent[1])
         return CLI_REFUSE("%s is no image, or the rectangle lies outside it", image->name);
     rectangle[0] = (uint32_t)step->offset;
-    CLI_TRY(amber_choice(p, (const char *[]){"EQ_RGB", "EQ_RGBA", NULL}, &has_alpha));
+    CLI_TRY(amber_choice(p, (const char *[]){"EQ_RGB", "EQ_RGBA", nullptr}, &has_alpha));
     for (int channel = 0; channel < 3 + has_alpha; channel++) {
         CLI_TRY(amber_u32(p, 0, UINT8_MAX, &value));
         *CLI_APPEND(p->pool, step->values) = value;
@@ -140,7 +140,8 @@ static cli_status parse_values(amber_parser *p, cli_step *step)
 
 cli_status amber_parse_expect(amber_parser *p)
 {
-    static const char *const forms[] = {"IDX", "EQ_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER", NULL};
+    static const char *const forms[] = {"IDX", "EQ_BUFFER", "RMSE_BUFFER", "EQ_HISTOGRAM_EMD_BUFFER",
+                                        nullptr};
     static const cli_step_kind kinds[] = {CLI_STEP_EXPECT_VALUES, CLI_STEP_EXPECT_SAME, CLI_STEP_EXPECT_RMSE,
                                           CLI_STEP_EXPECT_HISTOGRAM};
     cli_step *step = add_step(p, CLI_STEP_EXPECT_VALUES);

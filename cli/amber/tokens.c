@@ -155,7 +155,7 @@ cli_status amber_choice(amber_parser *p, const char *const *words, uint8_t *out)
 cli_status amber_switch(amber_parser *p, bool *out)
 {
     uint8_t on = 0;
-    CLI_TRY(amber_choice(p, (const char *[]){"off", "on", NULL}, &on));
+    CLI_TRY(amber_choice(p, (const char *[]){"off", "on", nullptr}, &on));
     *out = on;
     return CLI_OK;
 }

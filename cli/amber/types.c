@@ -120,7 +120,7 @@ static cli_status add_member(amber_parser *p, const member *declared, bool std14
     if (form.scalar)
         lay_out(p->pool, form, std140, declared->matrix_stride, &type);
     else
-        CLI_TRY(amber_find_type(p, declared->type, std140, &type, NULL));
+        CLI_TRY(amber_find_type(p, declared->type, std140, &type, nullptr));
     uint32_t offset = declared->has_offset ? declared->offset : round_up(to->stride, type.alignment);
     if (offset < to->stride || offset + type.stride > MAX_STRUCT_BYTES)
         return CLI_REFUSE("this member overlaps the last, or ends past byte %d", MAX_STRUCT_BYTES);

@@ -32,7 +32,7 @@ const char *cli_path_beside(cli_pool *pool, const char *path, const char *name)
 
 static cli_status read_stream(cli_pool *pool, int file, const uint8_t **bytes, uint64_t *size)
 {
-    uint8_t *data = NULL;
+    uint8_t *data = nullptr;
     uint64_t capacity = 0;
     for (*size = 0;;) {
         if (*size == capacity) {
@@ -57,7 +57,7 @@ static cli_status read_open_file(cli_pool *pool, int file, const uint8_t **bytes
     struct stat info;
     if (fstat(file, &info) != 0 || !S_ISREG(info.st_mode) || !info.st_size)
         return read_stream(pool, file, bytes, size);
-    void *mapping = mmap(NULL, info.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *mapping = mmap(nullptr, info.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     if (mapping == MAP_FAILED)
         return CLI_REFUSE("%s", strerror(errno));
     cli_pool_own(pool, mapping, info.st_size, cli_unmap);
@@ -148,7 +148,7 @@ cli_status cli_outputs_commit(cli_outputs *outputs)
 {
     CLI_EACH (each, outputs->files) {
         FILE *file = (*each)->file;
-        (*each)->file = NULL;
+        (*each)->file = nullptr;
         bool damaged = ferror(file);
         if (fclose(file) != 0 || damaged)
             return cannot_write((*each)->path);
@@ -156,7 +156,7 @@ cli_status cli_outputs_commit(cli_outputs *outputs)
     CLI_EACH (each, outputs->files) {
         if ((*each)->stand_in && rename((*each)->stand_in, (*each)->path) != 0)
             return cannot_write((*each)->path);
-        (*each)->stand_in = NULL;
+        (*each)->stand_in = nullptr;
     }
     return CLI_OK;
 }

@@ -84,7 +84,7 @@ const char *cli_layout_path(cli_pool *pool, const lw_layout *layout, uint64_t of
         part inner = part_at(layout, left);
         if (!inner.layout)
             return cli_format(pool, "byte 0x%" PRIx64, offset);
-        const char *member = layout->kind == LW_LAYOUT_STRUCT ? layout->members[inner.index].name : NULL;
+        const char *member = layout->kind == LW_LAYOUT_STRUCT ? layout->members[inner.index].name : nullptr;
         const char *named = *path ? path : whole;
         if (member && *member)
             path = cli_format(pool, "%s%s%s", path, *path ? "." : "", member);

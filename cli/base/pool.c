@@ -62,7 +62,7 @@ char *cli_format(cli_pool *pool, const char *format, ...)
     va_start(args, format);
     int length = vasprintf(&text, format, args);
     va_end(args);
-    cli_or_exit(length < 0 ? NULL : text);
+    cli_or_exit(length < 0 ? nullptr : text);
     char *kept = memcpy(cli_alloc(pool, length + 1), text, length);
     free(text);
     return kept;
@@ -101,7 +101,7 @@ cli_status cli_alloc_data(cli_pool *pool, uint64_t size, uint8_t **out)
         return CLI_OK;
     }
     size_t length = size + 2 * (size_t)HUGE_PAGE;
-    uint8_t *mapping = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return CLI_REFUSE("%" PRIu64 " bytes do not fit in memory", size);
     madvise(mapping, length, MADV_HUGEPAGE);

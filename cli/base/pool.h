@@ -20,7 +20,7 @@ void cli_unmap(void *mapping, size_t size);
 /* For bookkeeping. These end the program when memory runs out. */
 void *cli_or_exit(void *memory);
 void *cli_alloc(cli_pool *pool, size_t size);
-char *cli_format(cli_pool *pool, const char *format, ...) CLI_PRINTF(2);
+[[gnu::format(printf, 2, 3)]] char *cli_format(cli_pool *pool, const char *format, ...);
 void *cli_grow(cli_pool *pool, void *items, size_t count, size_t item_size);
 
 #define CLI_NEW(pool, type, count) ((type *)cli_alloc(pool, sizeof(type) * (count)))

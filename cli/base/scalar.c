@@ -155,7 +155,7 @@ static cli_number show_real(lw_scalar scalar, uint64_t bits)
     int digits = fabs(value) >= 1 && fabs(value) < 1e15 ? (int)log10(fabs(value)) + 1 : 1;
     for (; digits <= 17; digits++) {
         snprintf(shown.text, sizeof shown.text, "%.*g", digits, value);
-        if (cli_from_real(scalar, strtod(shown.text, NULL)) == bits)
+        if (cli_from_real(scalar, strtod(shown.text, nullptr)) == bits)
             break;
     }
     return shown;

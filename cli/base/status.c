@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[16384];
+static thread_local char message[16384];
 
 void cli_set_message(const char *format, ...)
 {

@@ -12,11 +12,10 @@ typedef enum cli_status {
     CLI_UNSUPPORTED,
 } cli_status;
 
-#define CLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define CLI_COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Replaces this thread's message. The arguments may include cli_message(), to add context to it. */
-void cli_set_message(const char *format, ...) CLI_PRINTF(1);
+[[gnu::format(printf, 1, 2)]] void cli_set_message(const char *format, ...);
 const char *cli_message(void);
 
 #define CLI_FAIL(status, ...) (cli_set_message(__VA_ARGS__), (status))

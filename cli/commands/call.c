@@ -23,9 +23,9 @@ static cli_status read_arguments(const cli_args *args, const lw_signature *funct
         uint8_t *value;
         CLI_TRY(cli_alloc_data(pool, function->params[i]->size, &value));
         values[i] = value;
-        CLI_TRY(cli_in(
-            cli_format(pool, "argument %u", i + 1),
-            cli_layout_parse(pool, function->params[i], args->operands.items[2 + i], value, NULL, NULL)));
+        CLI_TRY(cli_in(cli_format(pool, "argument %u", i + 1),
+                       cli_layout_parse(pool, function->params[i], args->operands.items[2 + i], value,
+                                        nullptr, nullptr)));
     }
     return CLI_OK;
 }

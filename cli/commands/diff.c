@@ -35,7 +35,7 @@ static cli_status show(const cli_args *args, cli_report *report)
     if (draw_pictures(args, report) != CLI_OK) {
         fprintf(stderr, "lanewise: %s\n", cli_message());
         CLI_EACH (comparison, report->comparisons)
-            comparison->picture = NULL;
+            comparison->picture = nullptr;
     }
     if (cli_arg(args, "json"))
         cli_print_json(cli_report_json(args->pool, report));

@@ -39,7 +39,7 @@ static cli_status exec(const cli_args *args)
 }
 
 static const cli_flag exec_flags[] = {
-    {"check", NULL, "check every shader that the program runs"},
+    {"check", nullptr, "check every shader that the program runs"},
     {0},
 };
 

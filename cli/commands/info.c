@@ -148,7 +148,7 @@ static cli_status describe_pipeline(cli_job *job, const cli_session *session, cl
     for (uint32_t i = 0; i < module->entry_count; i++) {
         cli_pipeline chosen = *pipeline;
         chosen.entry = module->entries[i];
-        chosen.reflection = NULL;
+        chosen.reflection = nullptr;
         putchar('\n');
         CLI_TRY(describe_pipeline(job, session, &chosen));
     }

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 /* Where this thread's text goes. While scripts run side by side, each gathers its own. */
-static _Thread_local FILE *results, *notes;
+static thread_local FILE *results, *notes;
 
 static void print_message(void *user, const lw_message *message)
 {
@@ -94,7 +94,7 @@ static script *exchange(batch *self, script *finished)
         free(next->results);
     }
     bool more = self->started < self->scripts.count && !cli_interrupted();
-    script *next = more ? &self->scripts.items[self->started++] : NULL;
+    script *next = more ? &self->scripts.items[self->started++] : nullptr;
     pthread_mutex_unlock(&self->lock);
     return next;
 }
@@ -104,7 +104,7 @@ static void *work(void *user)
     batch *self = user;
     cli_pool pool = {0};
     cli_executor *executor = cli_native_open(&pool, self->session);
-    for (script *next = NULL; (next = exchange(self, next));) {
+    for (script *next = nullptr; (next = exchange(self, next));) {
         size_t sizes[2];
         FILE *own_results = open_memstream(&next->results, &sizes[0]),
              *own_notes = open_memstream(&next->notes, &sizes[1]);
@@ -115,7 +115,7 @@ static void *work(void *user)
         fclose(own_notes);
     }
     cli_pool_free(&pool);
-    return NULL;
+    return nullptr;
 }
 
 /* Most of a script's time goes to compiling, which one thread does. */
@@ -124,11 +124,11 @@ static void run_side_by_side(batch *self)
     uint32_t wanted = lw_context_describe(self->session->context)->threads, count = 0;
     pthread_t *threads = CLI_NEW(self->args->pool, pthread_t, wanted);
     while (count + 1 < wanted && count + 1 < self->scripts.count &&
-           pthread_create(&threads[count], NULL, work, self) == 0)
+           pthread_create(&threads[count], nullptr, work, self) == 0)
         count++;
     work(self);
     while (count)
-        pthread_join(threads[--count], NULL);
+        pthread_join(threads[--count], nullptr);
 }
 
 static bool is_folder(const char *path)
@@ -151,7 +151,7 @@ static cli_status add_folder(batch *self, const char *path)
 {
     cli_pool *pool = self->args->pool;
     uint32_t before = self->scripts.count;
-    FTS *walk = cli_or_exit(fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name));
+    FTS *walk = cli_or_exit(fts_open((char *[]){(char *)path, nullptr}, FTS_LOGICAL | FTS_NOCHDIR, by_name));
     cli_status status = CLI_OK;
     for (const FTSENT *entry; status == CLI_OK && (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
@@ -231,7 +231,7 @@ static cli_status run(const cli_args *args)
 
 static const cli_flag run_flags[] = {
     {"device", "DEVICE", "run on a Vulkan device: its index, part of its name, or its driver's .json"},
-    {"time", NULL, "say how long compiling and running took"},
+    {"time", nullptr, "say how long compiling and running took"},
     {0},
 };
 

@@ -78,7 +78,7 @@ static cli_status add_entries(cli_pool *pool, zip_t *zip, const cli_results *res
 /* libzip writes beside the file, and replaces it last. */
 cli_status cli_recording_write(cli_pool *pool, const cli_results *results, const char *path)
 {
-    zip_t *zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    zip_t *zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, nullptr);
     if (!zip)
         return CLI_REFUSE("cannot write %s", path);
     json_object *index = cli_results_json(results);
@@ -112,7 +112,7 @@ static cli_status read_entry(cli_pool *pool, zip_t *zip, const char *name, cli_a
 static json_object *member(json_object *object, const char *key, json_type type)
 {
     json_object *value = json_object_object_get(object, key);
-    return json_object_is_type(value, type) ? value : NULL;
+    return json_object_is_type(value, type) ? value : nullptr;
 }
 
 static const char *text_of(cli_pool *pool, json_object *object, const char *key)
@@ -140,7 +140,7 @@ static cli_status read_index(cli_pool *pool, zip_t *zip, json_object *index, cli
         .device = {text_of(pool, index, "device"), text_of(pool, index, "driver"),
                    count_of(index, "subgroup_size")},
         .recorded = true,
-        .job_hash = strtoull(text_of(pool, index, "job"), NULL, 16),
+        .job_hash = strtoull(text_of(pool, index, "job"), nullptr, 16),
         .timing.runs = count_of(index, "runs"),
     };
     for (size_t i = 0; i < CLI_COUNT(times); i++)
@@ -161,8 +161,8 @@ static cli_status read_index(cli_pool *pool, zip_t *zip, json_object *index, cli
 
 cli_status cli_recording_read(cli_pool *pool, const uint8_t *bytes, uint64_t size, cli_results *out)
 {
-    zip_source_t *source = zip_source_buffer_create(bytes, size, false, NULL);
-    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, NULL) : NULL;
+    zip_source_t *source = zip_source_buffer_create(bytes, size, false, nullptr);
+    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
     if (!zip) {
         zip_source_free(source);
         return CLI_REFUSE("it is no .npz file, or a damaged one");

@@ -138,7 +138,7 @@ const cli_array *cli_result_of(const cli_results *results, const cli_resource *r
     CLI_EACH (result, results->outputs)
         if (result->resource == resource->index)
             return &result->array;
-    return NULL;
+    return nullptr;
 }
 
 void cli_results_print_device(const cli_results *results)

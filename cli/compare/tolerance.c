@@ -8,7 +8,7 @@ const cli_flag cli_compare_flags[] = {
     {"ulp", "N", "floats agree within N units in the last place (default: 4)"},
     {"abs", "X", "or within this distance"},
     {"rel", "X", "or within this share of the larger magnitude"},
-    {"json", NULL, "report as JSON"},
+    {"json", nullptr, "report as JSON"},
     {0},
 };
 

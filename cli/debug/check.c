@@ -19,12 +19,12 @@ typedef struct collector {
 
 static void add_string(json_object *to, const char *key, const char *value)
 {
-    json_object_object_add(to, key, value ? json_object_new_string(value) : NULL);
+    json_object_object_add(to, key, value ? json_object_new_string(value) : nullptr);
 }
 
 static void add_number(json_object *to, const char *key, uint64_t value, bool known)
 {
-    json_object_object_add(to, key, known ? json_object_new_uint64(value) : NULL);
+    json_object_object_add(to, key, known ? json_object_new_uint64(value) : nullptr);
 }
 
 static json_object *triple_json(const uint32_t triple[3])
@@ -72,7 +72,7 @@ static json_object *finding_json(const lw_message *message)
     add_number(object, "size", found->size, found->size);
     add_number(object, "count", found->count, true);
     json_object_object_add(object, "event", event_json(&found->event));
-    json_object_object_add(object, "other", found->other.frame_count ? event_json(&found->other) : NULL);
+    json_object_object_add(object, "other", found->other.frame_count ? event_json(&found->other) : nullptr);
     add_string(object, "text", message->text);
     return object;
 }
@@ -88,7 +88,7 @@ static void collect(collector *c, const lw_message *message)
             add_number(earlier->json, "count", earlier->count, true);
         return;
     }
-    json_object *json = c->list ? finding_json(message) : NULL;
+    json_object *json = c->list ? finding_json(message) : nullptr;
     *CLI_APPEND(c->pool, c->findings) =
         (finding){cli_format(c->pool, "%s", message->text), message->finding->count, json};
     if (json)
@@ -110,7 +110,7 @@ static cli_status run(const cli_args *args)
 {
     cli_settings settings;
     CLI_TRY(cli_settings_read(args, &settings));
-    collector c = {.pool = args->pool, .list = cli_arg(args, "json") ? json_object_new_array() : NULL};
+    collector c = {.pool = args->pool, .list = cli_arg(args, "json") ? json_object_new_array() : nullptr};
     settings.kernel.check = true;
     settings.context.on_message = on_message;
     settings.context.user = &c;
@@ -128,7 +128,7 @@ static cli_status run(const cli_args *args)
     return status;
 }
 
-static const cli_flag flags[] = {{"json", NULL, "write the findings to standard output as JSON"}, {0}};
+static const cli_flag flags[] = {{"json", nullptr, "write the findings to standard output as JSON"}, {0}};
 
 const cli_command cli_check_command = {
     .name = "check",

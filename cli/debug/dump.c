@@ -42,7 +42,7 @@ static void on_dump(void *user, const char *stage, const char *text)
     bool same = c->previous && !strcmp(c->previous, text);
     if (!same)
         c->previous = cli_format(pool, "%s", text);
-    *CLI_APPEND(pool, c->stages) = (cli_stage){c->pipeline, stage, same ? NULL : c->previous};
+    *CLI_APPEND(pool, c->stages) = (cli_stage){c->pipeline, stage, same ? nullptr : c->previous};
 }
 
 static cli_status check_choice(const collector *c)
@@ -71,8 +71,8 @@ static cli_status compile(collector *c, const cli_session *session, const cli_jo
         params.passes = cli_arg(c->args, "passes");
         params.on_dump = on_dump;
         params.user = c;
-        c->pipeline = job->pipelines.count > 1 ? (*pipeline)->name : NULL;
-        c->previous = NULL;
+        c->pipeline = job->pipelines.count > 1 ? (*pipeline)->name : nullptr;
+        c->previous = nullptr;
         lw_kernel *kernel;
         CLI_TRY(cli_in(job->path, cli_from_library(lw_kernel_create(session->context, &params, &kernel))));
         lw_kernel_destroy(&kernel);

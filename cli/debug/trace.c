@@ -5,7 +5,7 @@ typedef const uint32_t (*id_list)[3];
 
 static cli_status read_ids(const cli_args *args, const char *flag, id_list *list, uint32_t *count)
 {
-    uint32_t(*ids)[3] = cli_alloc(args->pool, (args->options.count + 1) * sizeof *ids);
+    uint32_t (*ids)[3] = cli_alloc(args->pool, (args->options.count + 1) * sizeof *ids);
     for (const char *text; (text = cli_arg_at(args, flag, *count)); ++*count)
         CLI_TRY(cli_in(cli_format(args->pool, "--%s", flag), cli_parse_triple(text, ids[*count])));
     *list = (id_list)ids;

@@ -122,9 +122,9 @@ static cli_status write_binding(vk_device *device, const cli_pipeline *pipeline,
         if (cli_binds_texels(binding->kind))
             CLI_TRY(describe_texels(device, descriptor, binding->kind, &buffer, &texels));
         VkWriteDescriptorSet write = {
-            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL,   set,     binding->binding, i, 1,
-            descriptor_types[binding->kind],        &image, &buffer, &texels};
-        device->vk->UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set,     binding->binding, i, 1,
+            descriptor_types[binding->kind],        &image,  &buffer, &texels};
+        device->vk->UpdateDescriptorSets(device->handle, 1, &write, 0, nullptr);
     }
     return CLI_OK;
 }
@@ -146,7 +146,7 @@ static cli_status create_set(vk_device *device, const cli_pipeline *pipeline, ui
                               : binding->descriptors.count;
         sizes[count] = (VkDescriptorPoolSize){descriptor_types[binding->kind], length};
         bindings[count++] = (VkDescriptorSetLayoutBinding){binding->binding, descriptor_types[binding->kind],
-                                                           length, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+                                                           length, VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
     }
     VkDescriptorSetLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                    .bindingCount = count, .pBindings = bindings};

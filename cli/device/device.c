@@ -58,7 +58,7 @@ static cli_status compile(vk_device *device, const cli_pipeline *pipeline, vk_pi
     VkComputePipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  size.requiredSubgroupSize ? &size : NULL, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  size.requiredSubgroupSize ? &size : nullptr, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = pipeline->entry, .pSpecializationInfo = &specialization},
         .layout = out->layout};
     if (pipeline->full_subgroups && device->v13.computeFullSubgroups)
@@ -71,7 +71,8 @@ static cli_status compile(vk_device *device, const cli_pipeline *pipeline, vk_pi
                                        .codeSize = pipeline->shader->word_count * sizeof(uint32_t),
                                        .pCode = pipeline->shader->words};
     VK_CREATE(device, device->pool, ShaderModule, &module, &info.stage.module);
-    VK_TRY(device->vk, CreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &out->handle);
+    VK_TRY(device->vk, CreateComputePipelines, device->handle, VK_NULL_HANDLE, 1, &info, nullptr,
+           &out->handle);
     vk_own(device, device->pool, (PFN_vkVoidFunction)device->vk->DestroyPipeline, out->handle);
     device->executor.compile_seconds += cli_seconds() - start;
     return CLI_OK;
@@ -108,7 +109,7 @@ static void record_dispatch(vk_device *device, const cli_pipeline *pipeline, con
     vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, made->handle);
     if (made->set_count)
         vk->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, made->layout, 0, made->set_count,
-                                  made->sets, 0, NULL);
+                                  made->sets, 0, nullptr);
     uint8_t push[LW_MAX_PUSH_BYTES] = {0};
     if (pipeline->push)
         memcpy(push, pipeline->push->array.data, pipeline->push->array.size);

@@ -71,7 +71,7 @@ cli_status vk_check(VkResult result, const char *call);
 void vk_own(vk_device *device, cli_pool *pool, PFN_vkVoidFunction destroy, void *handle);
 #define VK_CREATE(device, pool, type, info, out)                                                             \
     do {                                                                                                     \
-        VK_TRY((device)->vk, Create##type, (device)->handle, info, NULL, out);                               \
+        VK_TRY((device)->vk, Create##type, (device)->handle, info, nullptr, out);                            \
         vk_own(device, pool, (PFN_vkVoidFunction)(device)->vk->Destroy##type, *(out));                       \
     } while (0)
 

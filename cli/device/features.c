@@ -49,9 +49,10 @@ static bool offers(const vk_device *device, const char *extension)
 static cli_status list_extensions(cli_pool *pool, vk_device *device)
 {
     uint32_t count;
-    VK_TRY(device->vk, EnumerateDeviceExtensionProperties, device->properties.physical, NULL, &count, NULL);
+    VK_TRY(device->vk, EnumerateDeviceExtensionProperties, device->properties.physical, nullptr, &count,
+           nullptr);
     VkExtensionProperties *all = CLI_NEW(pool, VkExtensionProperties, count);
-    VK_TRY(device->vk, EnumerateDeviceExtensionProperties, device->properties.physical, NULL, &count, all);
+    VK_TRY(device->vk, EnumerateDeviceExtensionProperties, device->properties.physical, nullptr, &count, all);
     for (uint32_t i = 0; i < count; i++)
         *CLI_APPEND(pool, device->offered) = all[i].extensionName;
     return CLI_OK;
@@ -60,7 +61,7 @@ static cli_status list_extensions(cli_pool *pool, vk_device *device)
 static cli_status choose_family(cli_pool *pool, vk_device *device)
 {
     uint32_t count;
-    device->vk->GetPhysicalDeviceQueueFamilyProperties(device->properties.physical, &count, NULL);
+    device->vk->GetPhysicalDeviceQueueFamilyProperties(device->properties.physical, &count, nullptr);
     VkQueueFamilyProperties *families = CLI_NEW(pool, VkQueueFamilyProperties, count);
     device->vk->GetPhysicalDeviceQueueFamilyProperties(device->properties.physical, &count, families);
     for (device->family = 0; device->family < count; device->family++) {
@@ -82,7 +83,7 @@ static void destroy_device(void *object, size_t size)
     (void)size;
     vk_device *device = object;
     if (!device->vk->stuck)
-        device->vk->DestroyDevice(device->handle, NULL);
+        device->vk->DestroyDevice(device->handle, nullptr);
 }
 
 cli_status vk_create_device(cli_pool *pool, vk_device *device)
@@ -119,7 +120,7 @@ cli_status vk_create_device(cli_pool *pool, vk_device *device)
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = device->enabled.count,
                                .ppEnabledExtensionNames = device->enabled.items};
-    VK_TRY(device->vk, CreateDevice, device->properties.physical, &info, NULL, &device->handle);
+    VK_TRY(device->vk, CreateDevice, device->properties.physical, &info, nullptr, &device->handle);
     cli_pool_own(pool, device, 0, destroy_device);
     return CLI_OK;
 }

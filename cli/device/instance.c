@@ -33,14 +33,14 @@ static void destroy_instance(void *object, size_t size)
     (void)size;
     vk_instance *vk = object;
     if (!vk->stuck)
-        vk->DestroyInstance(vk->handle, NULL);
+        vk->DestroyInstance(vk->handle, nullptr);
 }
 
 static cli_status create_instance(cli_pool *pool, vk_instance **out)
 {
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
     PFN_vkGetInstanceProcAddr find =
-        loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
+        loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : nullptr;
     if (!find)
         return CLI_FAIL(CLI_UNSUPPORTED, "there is no Vulkan loader: %s", dlerror());
 
@@ -48,8 +48,8 @@ static cli_status create_instance(cli_pool *pool, vk_instance **out)
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "lanewise",
                                      .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
-    PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
-    CLI_TRY(vk_check(create(&info, NULL, &vk->handle), "vkCreateInstance"));
+    PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(nullptr, "vkCreateInstance");
+    CLI_TRY(vk_check(create(&info, nullptr, &vk->handle), "vkCreateInstance"));
 #define CLI_VULKAN_FUNCTION(name) vk->name = (PFN_vk##name)find(vk->handle, "vk" #name);
 #include "cli/device/functions.h"
     cli_pool_own(pool, vk, 0, destroy_instance);
@@ -69,7 +69,7 @@ static void read_properties(const vk_instance *vk, VkPhysicalDevice physical, vk
     if (out->core.apiVersion >= VK_API_VERSION_1_3)
         out->floats.pNext = &out->sizes;
     if (out->core.apiVersion < VK_API_VERSION_1_2)
-        out->subgroups.pNext = NULL;
+        out->subgroups.pNext = nullptr;
     VkPhysicalDeviceProperties2 chain = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                          .pNext = &out->subgroups};
     if (out->core.apiVersion >= VK_API_VERSION_1_1)
@@ -79,7 +79,7 @@ static void read_properties(const vk_instance *vk, VkPhysicalDevice physical, vk
 static cli_status list_devices(cli_pool *pool, vk_instance **vk, vk_properties **devices, uint32_t *count)
 {
     CLI_TRY(create_instance(pool, vk));
-    if ((*vk)->EnumeratePhysicalDevices((*vk)->handle, count, NULL) != VK_SUCCESS || !*count)
+    if ((*vk)->EnumeratePhysicalDevices((*vk)->handle, count, nullptr) != VK_SUCCESS || !*count)
         return CLI_FAIL(CLI_UNSUPPORTED, "no Vulkan driver found a device");
     VkPhysicalDevice *handles = CLI_NEW(pool, VkPhysicalDevice, *count);
     VK_TRY(*vk, EnumeratePhysicalDevices, (*vk)->handle, count, handles);
@@ -115,7 +115,7 @@ static cli_status choose_by_manifest(cli_pool *pool, const char *path, vk_instan
     char manifest[PATH_MAX];
     if (!realpath(path, manifest))
         return CLI_REFUSE("%s: %s", path, strerror(errno));
-    const char *old = getenv(variable) ? cli_format(pool, "%s", getenv(variable)) : NULL;
+    const char *old = getenv(variable) ? cli_format(pool, "%s", getenv(variable)) : nullptr;
     setenv(variable, manifest, true);
     vk_properties *all;
     uint32_t count;
@@ -150,7 +150,7 @@ cli_status vk_choose(cli_pool *pool, const char *name, vk_instance **instance, v
     bool is_index = *name && strlen(name) <= 2 && !name[strspn(name, "0123456789")];
     const char *known = "";
     for (uint32_t i = 0; i < count; i++) {
-        if (is_index ? strtoul(name, NULL, 10) == i : answers_to(&all[i], name)) {
+        if (is_index ? strtoul(name, nullptr, 10) == i : answers_to(&all[i], name)) {
             *out = all[i];
             return CLI_OK;
         }

@@ -14,12 +14,12 @@ static cli_status allocate(vk_device *device, const VkMemoryRequirements *requir
     device->vk->GetPhysicalDeviceMemoryProperties(device->properties.physical, &memory);
     VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, addressed ? &flags : NULL,
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, addressed ? &flags : nullptr,
                                  requirements->size, 0};
     for (; info.memoryTypeIndex < memory.memoryTypeCount; info.memoryTypeIndex++) {
         VkMemoryPropertyFlags has = memory.memoryTypes[info.memoryTypeIndex].propertyFlags;
         if (requirements->memoryTypeBits >> info.memoryTypeIndex & 1 && !((needed | liked) & ~has)) {
-            VK_TRY(device->vk, AllocateMemory, device->handle, &info, NULL, out);
+            VK_TRY(device->vk, AllocateMemory, device->handle, &info, nullptr, out);
             vk_own(device, device->pool, (PFN_vkVoidFunction)device->vk->FreeMemory, *out);
             return CLI_OK;
         }
@@ -131,7 +131,7 @@ cli_status vk_load_resources(vk_device *device)
             CLI_TRY(cli_in(resource->name, create_image(device, resource, use.image, &made->image)));
         if (use.buffer)
             CLI_TRY(cli_in(resource->name,
-                           create_buffer(device, resource->array.size, use.buffer, &made->buffer, NULL)));
+                           create_buffer(device, resource->array.size, use.buffer, &made->buffer, nullptr)));
         if (resource->array.size > largest)
             largest = resource->array.size;
     }
@@ -159,7 +159,7 @@ static void copy_image(vk_device *device, const cli_resource *resource, VkImage 
                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = image,
                                     .subresourceRange = {aspect, 0, resource->levels, 0, resource->layers}};
     vk->CmdPipelineBarrier(device->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                           VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+                           VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
     vk->CmdCopyBufferToImage(device->commands, device->staging, image, VK_IMAGE_LAYOUT_GENERAL,
                              resource->levels, regions);
 }

@@ -11,13 +11,13 @@ static void release(void *object, size_t size)
     (void)size;
     const owned *self = object;
     if (!self->device->vk->stuck)
-        self->destroy(self->device->handle, self->handle, NULL);
+        self->destroy(self->device->handle, self->handle, nullptr);
 }
 
 void vk_own(vk_device *device, cli_pool *pool, PFN_vkVoidFunction destroy, void *handle)
 {
     owned *self = CLI_NEW(pool, owned, 1);
-    *self = (owned){device, (__typeof__(self->destroy))destroy, handle};
+    *self = (owned){device, (typeof(self->destroy))destroy, handle};
     cli_pool_own(pool, self, 0, release);
 }
 
@@ -58,7 +58,7 @@ cli_status vk_submit(vk_device *device, uint32_t timeout_ms)
                                                 VK_ACCESS_HOST_READ_BIT};
     vk->CmdPipelineBarrier(device->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
-                           NULL, 0, NULL);
+                           nullptr, 0, nullptr);
     VK_TRY(vk, EndCommandBuffer, device->commands);
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                            .pCommandBuffers = &device->commands};

@@ -20,7 +20,7 @@ static const char *const features[] = {
 #define CLI_FEATURE(group, name, holder) group #name,
 #define CLI_SUBGROUP_FEATURE(name, bit) "SubgroupSupportedOperations." #name,
 #include "cli/execute/features.h"
-    NULL};
+    nullptr};
 
 /* Those whose part in a compute job Lanewise has. */
 static const char *const extensions[] = {"VK_EXT_buffer_device_address",
@@ -75,7 +75,7 @@ static const char *const extensions[] = {"VK_EXT_buffer_device_address",
                                          "VK_KHR_vulkan_memory_model",
                                          "VK_KHR_workgroup_memory_explicit_layout",
                                          "VK_KHR_zero_initialize_workgroup_memory",
-                                         NULL};
+                                         nullptr};
 
 static cli_status check_requirements(const cli_job *job)
 {
@@ -113,8 +113,9 @@ static lw_descriptor describe(cli_pool *pool, lw_binding_kind kind, const cli_de
         for (uint32_t i = 0; i < image->level_count; i++)
             image->levels[i] = cli_image_level(resource, descriptor->base_level + i);
     }
-    return (lw_descriptor){
-        .image = image, .sampler = kind == LW_BINDING_COMBINED_IMAGE_SAMPLER ? &descriptor->sampler : NULL};
+    return (lw_descriptor){.image = image,
+                           .sampler =
+                               kind == LW_BINDING_COMBINED_IMAGE_SAMPLER ? &descriptor->sampler : nullptr};
 }
 
 static lw_dispatch_params bind(cli_pool *pool, const cli_pipeline *pipeline,
@@ -132,7 +133,7 @@ static lw_dispatch_params bind(cli_pool *pool, const cli_pipeline *pipeline,
     lw_dispatch_params params = *defaults;
     params.bindings = bindings;
     params.binding_count = pipeline->bindings.count;
-    params.report = NULL;
+    params.report = nullptr;
     if (pipeline->push) {
         params.push = pipeline->push->array.data;
         params.push_size = (uint32_t)pipeline->push->array.size;

@@ -11,9 +11,9 @@ const cli_flag cli_engine_flags[] = {
     {"threads", "N", "how many threads run workgroups (default: all cores)"},
     {"subgroup-size", "N", "4, 8, 16, 32 or 64 (default: 32)"},
     {"gang-width", "N", "how many invocations run in lockstep, from 4 to 64 (default: by kernel)"},
-    {"plain", NULL, "the reference mode: no optimization, every barrier on fibers"},
+    {"plain", nullptr, "the reference mode: no optimization, every barrier on fibers"},
     {"timeout", "SECONDS", "stop a dispatch that takes longer"},
-    {"no-cache", NULL, "neither read nor write the code cache"},
+    {"no-cache", nullptr, "neither read nor write the code cache"},
     {0},
 };
 
@@ -80,8 +80,8 @@ cli_status cli_session_open(cli_pool *pool, const cli_settings *settings, cli_se
     context_to_cancel = out->context;
 
     struct sigaction old, action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    if (sigaction(SIGINT, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-        sigaction(SIGINT, &action, NULL);
+    if (sigaction(SIGINT, nullptr, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &action, nullptr);
     return CLI_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/base/scalar.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@ cli_status cli_array_measure(cli_array *array)
 {
     array->size = cli_scalars[array->scalar].bytes;
     for (uint32_t axis = 0; axis < array->rank; axis++)
-        if (__builtin_mul_overflow(array->size, array->shape[axis], &array->size))
+        if (ckd_mul(&array->size, array->size, array->shape[axis]))
             return CLI_REFUSE("the array is too large for any memory");
     return CLI_OK;
 }

@@ -27,7 +27,7 @@ static cli_status read_type(const char *header, cli_array *array, bool *big_endi
     *big_endian = *type == '>';
     const char *code = type + strspn(type, "<>|=");
     if (*code)
-        array->scalar = cli_scalar_find(*code == 'b' ? 'u' : *code, (uint32_t)strtoul(code + 1, NULL, 10));
+        array->scalar = cli_scalar_find(*code == 'b' ? 'u' : *code, (uint32_t)strtoul(code + 1, nullptr, 10));
     if (!array->scalar)
         return CLI_REFUSE("its type '%.*s' is not an integer or a float of up to 64 bits",
                           (int)strcspn(type, "'\""), type);

@@ -50,18 +50,18 @@ static cli_status decode(cli_pool *pool, png_structp png, png_infop info, cli_ar
     CLI_TRY(cli_array_alloc(pool, out));
     for (int pass = 0; pass < passes; pass++)
         for (uint64_t y = 0; y < out->shape[0]; y++)
-            png_read_row(png, out->data + y * (out->size / out->shape[0]), NULL);
+            png_read_row(png, out->data + y * (out->size / out->shape[0]), nullptr);
     return CLI_OK;
 }
 
 cli_status cli_png_read(cli_pool *pool, const uint8_t *bytes, uint64_t size, cli_array *out)
 {
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     unread input = {bytes, size};
     png_set_read_fn(png, &input, take_bytes);
     cli_status status = info ? decode(pool, png, info, out) : CLI_REFUSE("out of memory");
-    png_destroy_read_struct(&png, &info, NULL);
+    png_destroy_read_struct(&png, &info, nullptr);
     return status;
 }
 
@@ -81,7 +81,7 @@ static cli_status encode(png_structp png, png_infop info, const cli_array *pixel
     png_set_swap(png);
     for (uint64_t y = 0; y < pixels->shape[0]; y++)
         png_write_row(png, pixels->data + y * (pixels->size / pixels->shape[0]));
-    png_write_end(png, NULL);
+    png_write_end(png, nullptr);
     return CLI_OK;
 }
 
@@ -118,7 +118,7 @@ cli_status cli_png_write(cli_pool *pool, const cli_array *array, FILE *file)
 {
     cli_array pixels;
     CLI_TRY(make_pixels(pool, array, &pixels));
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, file);
     cli_status status = info ? encode(png, info, &pixels) : CLI_REFUSE("out of memory");

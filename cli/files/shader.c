@@ -71,8 +71,8 @@ static void hash_text(const char *text, cli_shader *shader)
 static cli_status assemble(cli_pool *pool, const cli_source *source, cli_shader *out)
 {
     spv_context context = spvContextCreate(targets[source->minor_version].assembler);
-    spv_binary binary = NULL;
-    spv_diagnostic problem = NULL;
+    spv_binary binary = nullptr;
+    spv_diagnostic problem = nullptr;
     cli_status status;
     if (spvTextToBinary(context, source->data, source->size, &binary, &problem) == SPV_SUCCESS)
         status = keep_words(pool, binary->code, binary->wordCount * sizeof(uint32_t), out);
@@ -98,7 +98,7 @@ static shaderc_include_result *find_include(void *user, const char *name, int ty
 {
     (void)type;
     includer *self = user;
-    const char *path = cli_path_beside(self->pool, from, name), *text = NULL;
+    const char *path = cli_path_beside(self->pool, from, name), *text = nullptr;
     for (uint32_t i = 0; i < self->source->include_count; i++)
         if (strcmp(self->source->includes[i].path, name) == 0)
             text = self->source->includes[i].text;
@@ -115,7 +115,7 @@ static shaderc_include_result *find_include(void *user, const char *name, int ty
         text = cli_format(self->pool, "%s", cli_message());
     }
     shaderc_include_result *result = CLI_NEW(self->pool, shaderc_include_result, 1);
-    *result = (shaderc_include_result){path, strlen(path), text, strlen(text), NULL};
+    *result = (shaderc_include_result){path, strlen(path), text, strlen(text), nullptr};
     return result;
 }
 
@@ -214,7 +214,7 @@ static uint32_t default_version(cli_language language, const char *text)
     if (language == CLI_HLSL)
         return HLSL_MINOR_VERSION;
     static const char comment[] = "; Version: 1.";
-    const char *found = language == CLI_ASSEMBLY ? strstr(text, comment) : NULL;
+    const char *found = language == CLI_ASSEMBLY ? strstr(text, comment) : nullptr;
     uint32_t minor = found ? (uint32_t)(found[sizeof comment - 1] - '0') : UINT32_MAX;
     return minor < CLI_COUNT(targets) ? minor : DEFAULT_MINOR_VERSION;
 }

@@ -9,7 +9,7 @@ cli_binding *cli_pipeline_binding(const cli_pipeline *pipeline, uint32_t set, ui
     CLI_EACH (each, pipeline->bindings)
         if (each->set == set && each->binding == binding)
             return each;
-    return NULL;
+    return nullptr;
 }
 
 static const char *only_member_name(const lw_binding_info *info)
@@ -137,5 +137,5 @@ const lw_binding_info *cli_binding_reflection(const cli_pipeline *pipeline, cons
         if (info->set == binding->set && info->binding == binding->binding)
             return info;
     }
-    return NULL;
+    return nullptr;
 }

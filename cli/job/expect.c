@@ -9,7 +9,7 @@
 enum { SHOWN_FAILURES = 8, HISTOGRAM_BINS = 256 };
 static const cli_margin value_margin = {0.000001, true}, pixel_margin = {0.002, false};
 
-const char *const cli_relation_names[] = {"EQ", "NE", "LT", "LE", "GT", "GE", NULL};
+const char *const cli_relation_names[] = {"EQ", "NE", "LT", "LE", "GT", "GE", nullptr};
 
 lw_scalar cli_type_scalar(const cli_type *type, uint64_t index)
 {
@@ -106,7 +106,7 @@ static cli_status expect_pixels(const cli_step *step)
             if (failures++ < SHOWN_FAILURES)
                 cli_set_message("%s\n  at %" PRIu64 ", %" PRIu64 ": %c is %g, expected %" PRIu64,
                                 cli_message(), x, y, "RGBA"[channel], actual * UINT8_MAX,
-                                step -> values.items[channel]);
+                                step->values.items[channel]);
             break;
         }
     }

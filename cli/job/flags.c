@@ -21,9 +21,9 @@ const cli_flag cli_input_flags[] = {
     {0},
 };
 
-const char *const cli_filter_names[] = {"nearest", "linear", NULL};
+const char *const cli_filter_names[] = {"nearest", "linear", nullptr};
 const char *const cli_address_mode_names[] = {"repeat",          "mirrored_repeat",        "clamp_to_edge",
-                                              "clamp_to_border", "mirrored_clamp_to_edge", NULL};
+                                              "clamp_to_border", "mirrored_clamp_to_edge", nullptr};
 
 static const char default_sampler[] = "linear,clamp_to_edge";
 
@@ -278,7 +278,7 @@ cli_status cli_job_from_flags(cli_pool *pool, lw_context *context, const cli_arg
     pipeline->specs.count = pipeline->spec_bytes.count = 0;
     CLI_TRY(for_each_pair(&self, "spec", add_spec));
     if (pipeline->specs.count) {
-        pipeline->reflection = NULL;
+        pipeline->reflection = nullptr;
         CLI_TRY(cli_pipeline_reflect(out, context, pipeline));
     }
     return add_inputs(&self);

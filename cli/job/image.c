@@ -48,10 +48,10 @@ const lw_format_info *cli_format_of(cli_pool *pool, lw_scalar scalar, uint32_t c
     const cli_scalar_info *type = &cli_scalars[scalar];
     const char *name = "";
     for (uint32_t i = 0; i < channels && i < 4; i++)
-        name = cli_format(pool, "%s%c%u", name, "RGBA"[i], 8 * type -> bytes);
+        name = cli_format(pool, "%s%c%u", name, "RGBA"[i], 8 * type->bytes);
     const char *numeric = type->kind == 'f' ? "FLOAT" : normalized ? "NORM" : "INT";
     return channels > 4
-               ? NULL
+               ? nullptr
                : lw_format_named(cli_format(pool, "%s_%c%s", name, type->kind == 'u' ? 'U' : 'S', numeric));
 }
 

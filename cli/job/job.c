@@ -16,7 +16,7 @@ cli_status cli_job_load(cli_pool *pool, lw_context *context, const cli_args *arg
                         cli_job *out)
 {
     if (!cli_is_script(path))
-        return cli_job_from_flags(pool, context, args, path, NULL, out);
+        return cli_job_from_flags(pool, context, args, path, nullptr, out);
     const cli_flag *tables[] = {cli_shader_flags, cli_input_flags};
     for (size_t i = 0; i < CLI_COUNT(tables); i++)
         for (const cli_flag *flag = tables[i]; flag->name; flag++)
@@ -47,16 +47,16 @@ cli_resource *cli_job_resource_named(const cli_job *job, const char *name)
     CLI_EACH (resource, job->resources)
         if (strcmp((*resource)->name, name) == 0)
             return *resource;
-    return NULL;
+    return nullptr;
 }
 
 cli_status cli_job_find_resource(const cli_job *job, const char *name, cli_resource **out)
 {
-    const cli_pipeline *pipeline = cli_is_script(job->path) ? NULL : job->pipelines.items[0];
+    const cli_pipeline *pipeline = cli_is_script(job->path) ? nullptr : job->pipelines.items[0];
     const lw_binding_info *info;
     if (pipeline && cli_find_binding(pipeline->reflection, name, &info) == CLI_OK) {
         const cli_binding *binding = cli_pipeline_binding(pipeline, info->set, info->binding);
-        *out = binding ? binding->descriptors.items[0].resource : NULL;
+        *out = binding ? binding->descriptors.items[0].resource : nullptr;
         return *out ? CLI_OK : CLI_REFUSE("no --buffer gives '%s'", name);
     }
     *out = cli_job_resource_named(job, name);

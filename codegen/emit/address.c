@@ -191,9 +191,9 @@ lw_ref lw_room(lw_emitter *e, const lw_address *a, lw_ref from, uint64_t bytes, 
 /* With one index and a range under 2 GiB, an anchor that is in range shows that its class does not wrap. */
 static lw_ref check_wraps(lw_emitter *e, const lw_address *a, unsigned anchor)
 {
-    lw_ref holds = NULL;
+    lw_ref holds = nullptr;
     if (a->term_count == 1 && a->natural && !e->plan->request->large)
-        return NULL;
+        return nullptr;
     for (unsigned i = 0; i < a->term_count; i++) {
         const lw_instr *sum = a->terms[i].sum;
         const lw_shape *shape = (a->guessed ? &e->guesses : &e->shapes)->values[sum->id];
@@ -220,7 +220,7 @@ lw_ref lw_check_anchors(lw_emitter *e, const lw_address *a, const int64_t *reach
     bool proven = !a->guessed && (a->safe || (a->safe_if_active && padded));
     bool by_index = a->term_count == 1 && a->terms[0].sum->type == LW_I32 && LLVMIsConstant(a->common) &&
                     a->natural && !a->safe_if_active && a->terms[0].scale;
-    lw_ref holds = NULL, highest = NULL;
+    lw_ref holds = nullptr, highest = nullptr;
     for (unsigned lane = 0; lane < e->width; lane++) {
         if (a->anchor[lane] != lane || !reach[lane])
             continue;
@@ -280,10 +280,10 @@ lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_
     uint64_t unit = index_unit(e, a, proven);
     lw_ref *indices = lw_new_vectors(e), *inside = lw_new_vectors(e);
     lw_lane_offsets out = {unit ? lw_byte_offset(e, a->base, a->common) : a->base, indices,
-                           unit ? LW_MIN(unit & -unit, 8) : 1, proven ? NULL : inside};
-    lw_ref end = proven ? NULL : lw_room(e, a, unit ? a->common : lw_int64(e, 0), bytes, unit ? unit : 1);
+                           unit ? LW_MIN(unit & -unit, 8) : 1, proven ? nullptr : inside};
+    lw_ref end = proven ? nullptr : lw_room(e, a, unit ? a->common : lw_int64(e, 0), bytes, unit ? unit : 1);
     for (unsigned p = 0; p < e->parts; p++) {
-        lw_ref index = unit ? NULL : lw_part(e, a->in->args[LW_ARG_OFFSET], p);
+        lw_ref index = unit ? nullptr : lw_part(e, a->in->args[LW_ARG_OFFSET], p);
         for (unsigned i = 0; i < a->term_count && unit; i++) {
             const lw_term *term = &a->terms[i];
             lw_ref part = lw_part(e, term->sum, p);
@@ -296,7 +296,7 @@ lw_lane_offsets lw_find_lane_offsets(lw_emitter *e, const lw_address *a, uint64_
         }
         if (!proven)
             inside[p] = lw_both(e, lw_both(e, inside[p], below(e, index, end)),
-                                a->gate ? lw_part(e, a->gate, p) : NULL);
+                                a->gate ? lw_part(e, a->gate, p) : nullptr);
         indices[p] = unit                      ? lw_op2_imm(e, LLVMMul, index, unit / out.scale)
                      : e->plan->request->large ? index
                                                : lw_cast(e, LLVMTrunc, index, e->i32);

@@ -58,7 +58,7 @@ static lw_ref emit_simple(lw_emitter *e, lw_op op, const lw_ref *args)
     if (form->int_test)
         return lw_from_i1(e, lw_icmp(e, form->int_test, args[0], args[1]));
     return form->real_test ? lw_from_i1(e, LLVMBuildFCmp(e->ir, form->real_test, args[0], args[1], ""))
-                           : NULL;
+                           : nullptr;
 }
 
 lw_ref lw_emit_fma(lw_emitter *e, lw_ref x, lw_ref y, lw_ref z)

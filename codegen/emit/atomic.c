@@ -74,8 +74,8 @@ static void update_together(lw_emitter *e, const lw_instr *in, const lw_address 
     lw_ref inside = lw_check_anchors(e, a, (int64_t[LW_MAX_LANES]){a->size}, pointers);
     if (inside)
         lw_report_stray(e, a, LLVMBuildNot(e->ir, inside, ""));
-    lw_ref old =
-        update(e, in, inside ? lw_pick(e, inside, pointers[0], lw_scratch(e, 8)) : pointers[0], total, NULL);
+    lw_ref old = update(e, in, inside ? lw_pick(e, inside, pointers[0], lw_scratch(e, 8)) : pointers[0],
+                        total, nullptr);
     if (!e->used[in->id])
         return;
     lw_vectors before = lw_scan_lanes(e, combine, values, true);
@@ -108,7 +108,7 @@ static lw_ref operand(lw_emitter *e, const lw_instr *in, const lw_ref *rows, uns
 {
     unsigned arg = LW_ARG_VALUE + row - ROW_VALUE;
     if (arg >= in->arg_count)
-        return NULL;
+        return nullptr;
     return lw_is_uniform(&e->shapes, in->args[arg])
                ? lw_lane(e, in->args[arg], 0)
                : lw_read_memory(e, lw_llvm_type(e, in->type, 0),

@@ -228,14 +228,14 @@ static void emit_construct(lw_emitter *e, const lw_instr *in, lw_block idle)
 {
     bool divergent = e->shapes.divergent[in->id], leaks = e->shapes.leaks[in->id];
     if (lw_is_guard(in) && !in->result_count && lw_splits_lanes(&e->shapes, in)) {
-        continue_if_any(e, emit_split(e, in, NULL), idle);
+        continue_if_any(e, emit_split(e, in, nullptr), idle);
         return;
     }
     lw_vectors before = e->mask;
     lw_landing *landing = e->landings[in->id] = LW_NEW(e->arena, lw_landing, 1);
     landing->end = in->imm ? lw_new_block(e) : idle;
     landing->results = new_variables(e, in->results, in->result_count);
-    landing->arrived = leaks && in->imm ? new_slots(e, LW_BOOL) : NULL;
+    landing->arrived = leaks && in->imm ? new_slots(e, LW_BOOL) : nullptr;
     for (unsigned i = 0; i < in->result_count && divergent; i++)
         clear_slots(e, landing->results[i].parts);
     if (divergent && landing->arrived)

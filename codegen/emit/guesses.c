@@ -20,7 +20,7 @@ const lw_instr *lw_guess_passes(const lw_emitter *e, const lw_instr *value)
     bool clamps = value->op == LW_OP_umin || value->op == LW_OP_umax || value->op == LW_OP_smin ||
                   value->op == LW_OP_smax;
     if (!clamps || !e->guesses.guessed[value->id] || !lw_guess_is_scalar(e, value))
-        return NULL;
+        return nullptr;
     return value->args[guess_of(e, value->args[0])->uniform];
 }
 
@@ -92,7 +92,7 @@ static lw_ref test_classes(lw_emitter *e, const lw_instr *in)
 {
     unsigned which = in->arg_count == 2 && guess_of(e, in->args[0])->uniform;
     const lw_instr *x = in->args[which], *other = in->args[in->arg_count - 1 - which];
-    lw_ref holds = NULL;
+    lw_ref holds = nullptr;
     for (unsigned lane = 0; lane < e->width; lane++)
         if (guess_of(e, x)->leader[lane] == lane)
             holds = lw_both(e, holds, test_class(e, in, x, other, lane));

@@ -53,7 +53,7 @@ static void emit_spill(lw_emitter *e, const lw_instr *in)
                                 lw_row_element(e, row, value->type, lw_int32(e, lane / e->lanes)));
         return;
     }
-    lw_vectors before = in->op == LW_OP_spill_masked && e->mask ? lw_read_row(e, row, value->type) : NULL;
+    lw_vectors before = in->op == LW_OP_spill_masked && e->mask ? lw_read_row(e, row, value->type) : nullptr;
     lw_ref *vectors = lw_new_vectors(e);
     for (unsigned p = 0; p < e->parts; p++)
         vectors[p] = before ? lw_if_active(e, p, lw_part(e, value, p), before[p]) : lw_part(e, value, p);

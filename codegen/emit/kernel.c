@@ -94,7 +94,7 @@ void lw_emit_yield(lw_emitter *e, lw_wait wait)
 static void begin_fiber(lw_emitter *e)
 {
     lw_ref null = LLVMConstNull(e->ptr);
-    lw_add_attribute(e, e->function, "presplitcoroutine", NULL);
+    lw_add_attribute(e, e->function, "presplitcoroutine", nullptr);
     lw_ref id = LW_INTRINSIC(e, "llvm.coro.id", lw_int32(e, LINE), null, null, null);
     e->coroutine =
         LW_INTRINSIC(e, "llvm.coro.begin", id, read_field(e, e->worker, offsetof(lw_worker, fiber)));
@@ -115,7 +115,7 @@ static void add_function(lw_emitter *e, const char *name)
     e->function =
         LLVMAddFunction(e->module, name,
                         LLVMFunctionType(LLVMVoidTypeInContext(e->context), params, LW_COUNT(params), false));
-    lw_add_attribute(e, e->function, "nounwind", NULL);
+    lw_add_attribute(e, e->function, "nounwind", nullptr);
     e->launch = LLVMGetParam(e->function, 0);
     e->worker = LLVMGetParam(e->function, 1);
     e->entry = lw_new_block(e);

@@ -1,7 +1,6 @@
 /* Shorthand for LLVM's builder. What differs between LLVM's versions is settled here. */
 #include "codegen/emit/emit.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 LLVMTypeRef lw_llvm_type(lw_emitter *e, lw_type type, unsigned lanes)
@@ -163,26 +162,22 @@ lw_ref lw_intrinsic(lw_emitter *e, const char *name, unsigned count, const lw_re
     return call_intrinsic(e, name, &(LLVMTypeRef){LLVMTypeOf(args[0])}, 1, args, count);
 }
 
-/* LLVM 22 dropped the alignment operand. */
-static lw_ref call_masked(lw_emitter *e, const char *name, LLVMTypeRef type, lw_ref pointer, lw_ref *args,
-                          unsigned alignment)
+static lw_ref call_masked(lw_emitter *e, const char *name, LLVMTypeRef type, lw_ref pointer,
+                          const lw_ref args[3])
 {
-    unsigned count = 4;
-    if (LLVM_VERSION_MAJOR >= 22)
-        memmove(args + alignment, args + alignment + 1, (--count - alignment) * sizeof(lw_ref));
-    return call_intrinsic(e, name, (LLVMTypeRef[]){type, LLVMTypeOf(pointer)}, 2, args, count);
+    return call_intrinsic(e, name, (LLVMTypeRef[]){type, LLVMTypeOf(pointer)}, 2, args, 3);
 }
 
 lw_ref lw_masked_read(lw_emitter *e, LLVMTypeRef type, lw_ref pointer, lw_ref mask)
 {
     return call_masked(e, lw_lanes_of(pointer) ? "llvm.masked.gather" : "llvm.masked.load", type, pointer,
-                       (lw_ref[]){pointer, lw_int32(e, 1), mask, LLVMConstNull(type)}, 1);
+                       (lw_ref[]){pointer, mask, LLVMConstNull(type)});
 }
 
 void lw_masked_write(lw_emitter *e, lw_ref value, lw_ref pointer, lw_ref mask)
 {
     call_masked(e, lw_lanes_of(pointer) ? "llvm.masked.scatter" : "llvm.masked.store", LLVMTypeOf(value),
-                pointer, (lw_ref[]){value, pointer, lw_int32(e, 1), mask}, 2);
+                pointer, (lw_ref[]){value, pointer, mask});
 }
 
 lw_ref lw_alloca(lw_emitter *e, LLVMTypeRef type)

@@ -27,7 +27,7 @@ static void read_slowly(const lw_loader *l, lw_loaded *out)
     const lw_address *a = &l->a;
     bool one_lane = l->scalars && !a->term_count;
     if (one_lane && a->count == 1) {
-        lw_report_stray(e, a, NULL);
+        lw_report_stray(e, a, nullptr);
         for (unsigned p = 0; p < e->parts; p++)
             out->at[0][p] = LLVMConstNull(lw_llvm_type(e, a->type, 0));
         return;
@@ -94,7 +94,7 @@ void lw_join_paths(lw_loader *l, lw_block block, lw_reader_fn *other, lw_loaded 
 
 lw_block lw_branch_unless(lw_emitter *e, lw_ref fast)
 {
-    lw_block slow = fast ? lw_new_block(e) : NULL;
+    lw_block slow = fast ? lw_new_block(e) : nullptr;
     if (slow)
         lw_expect(e, fast, slow);
     return slow;
@@ -103,7 +103,8 @@ lw_block lw_branch_unless(lw_emitter *e, lw_ref fast)
 void lw_emit_load(lw_emitter *e, const lw_instr *in)
 {
     lw_order_access(e, in, false);
-    lw_loader l = {.e = e, .a = lw_find_address(e, in), .all_lanes = lw_shape_of(e, in->results[0]) != NULL};
+    lw_loader l = {
+        .e = e, .a = lw_find_address(e, in), .all_lanes = lw_shape_of(e, in->results[0]) != nullptr};
     l.type = l.a.type;
     l.size = l.granule = l.a.size;
     l.count = l.a.count;
@@ -114,7 +115,7 @@ void lw_emit_load(lw_emitter *e, const lw_instr *in)
     } else if (!lw_read_spans(&l, &values)) {
         l.a.guessed = false;
         bool in_table = lw_read_table(&l, &values);
-        lw_block far = in_table ? NULL : lw_read_nearby(&l, &values);
+        lw_block far = in_table ? nullptr : lw_read_nearby(&l, &values);
         if (far)
             lw_join_paths(&l, far, lw_gather, &values);
         else if (!in_table)

@@ -87,11 +87,11 @@ lw_block lw_read_nearby(const lw_loader *l, lw_loaded *out)
     unsigned budget = 100;
     if (!lw_can_look_up(e) || a->size > 4 || l->all_lanes || a->term_count != 1 ||
         a->terms[0].scale != a->size || !is_smooth(e, a->terms[0].sum, &budget))
-        return NULL;
+        return nullptr;
     lw_lane_offsets offsets = lw_find_lane_offsets(e, a, a->size, false);
     if (offsets.scale != a->size || lw_element_type(offsets.indices[0]) != e->i32 || !a->natural ||
         a->terms[0].sum->type != LW_I32)
-        return NULL;
+        return nullptr;
     lw_ref starts[LW_MAX_PARTS][2], *picks = lw_new_vectors(e), *near = lw_new_vectors(e),
                                     highest = lw_int32(e, 0);
     for (unsigned p = 0; p < e->parts; p++) {
@@ -105,7 +105,7 @@ lw_block lw_read_nearby(const lw_loader *l, lw_loaded *out)
             highest = LW_INTRINSIC(e, "llvm.umax", highest, starts[p][k]);
         }
         near[p] = lw_both(e, lw_from_i1(e, lw_op2(e, LLVMOr, within[0], within[1])),
-                          a->gate ? lw_part(e, a->gate, p) : NULL);
+                          a->gate ? lw_part(e, a->gate, p) : nullptr);
         picks[p] = lw_pick(e, within[0], places[0], lw_op2_imm(e, LLVMAdd, places[1], e->lanes));
     }
     lw_ref fits = lw_icmp(e, LLVMIntULT, lw_cast(e, LLVMZExt, highest, e->i64),
@@ -144,7 +144,7 @@ void lw_gather(lw_loader *l, lw_loaded *out)
         lw_load_words(l, 4);
     bool by_instruction = e->gathers_well && l->count == 1;
     unsigned elements = by_instruction ? l->count : lw_power_of_two_from(l->count);
-    lw_vectors needed = l->all_lanes ? NULL : e->mask;
+    lw_vectors needed = l->all_lanes ? nullptr : e->mask;
     lw_lane_offsets offsets = lw_find_lane_offsets(e, &l->a, (uint64_t)elements * l->size, l->all_lanes);
     lw_block slow = lw_branch_unless(e, lw_all_inside(e, &offsets, needed));
     for (unsigned p = 0; p < e->parts && by_instruction; p++)

@@ -126,7 +126,7 @@ static void read_part(const lw_loader *l, const lw_part_plan *plan, const lw_ref
 static void read_after_wrong_guess(lw_loader *l, lw_loaded *out)
 {
     l->a.guessed = l->consecutive = false;
-    lw_block far = l->a.count == 1 ? lw_read_nearby(l, out) : NULL;
+    lw_block far = l->a.count == 1 ? lw_read_nearby(l, out) : nullptr;
     if (far)
         lw_join_paths(l, far, lw_read_checked, out);
     else
@@ -211,7 +211,7 @@ bool lw_read_spans(lw_loader *l, lw_loaded *out)
     lw_prefetch(e, &l->a, reach, pointers);
     if (slow && l->count > 1 && is_one_run(l, consecutive)) {
         pointers[0] = copy_if_stray(l, pointers[0], slow);
-        slow = NULL;
+        slow = nullptr;
     }
     for (unsigned p = 0; p < e->parts; p++)
         read_part(l, &plans[p], pointers, p, out);

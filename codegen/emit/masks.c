@@ -26,7 +26,7 @@ lw_vectors lw_mask_and(lw_emitter *e, lw_vectors mask, lw_vectors condition, boo
     lw_ref *both = lw_new_vectors(e);
     for (unsigned p = 0; p < e->parts; p++) {
         lw_ref part = lw_mask_part(e, condition, p);
-        both[p] = lw_both(e, mask ? mask[p] : NULL, negate ? LLVMBuildNot(e->ir, part, "") : part);
+        both[p] = lw_both(e, mask ? mask[p] : nullptr, negate ? LLVMBuildNot(e->ir, part, "") : part);
     }
     return both;
 }
@@ -53,7 +53,7 @@ lw_ref lw_any(lw_emitter *e, lw_vectors mask)
 lw_ref lw_all(lw_emitter *e, lw_vectors mask)
 {
     if (!mask)
-        return NULL;
+        return nullptr;
     lw_ref bits = part_bits(e, fold_parts(e, LLVMAnd, mask, e->parts));
     return lw_icmp(e, LLVMIntEQ, bits, lw_int_like(bits, UINT64_MAX));
 }
@@ -63,7 +63,7 @@ uint64_t lw_possible_lanes(const lw_emitter *e, bool *certain)
     uint64_t lanes = 0;
     *certain = true;
     for (unsigned lane = 0; lane < e->width; lane++) {
-        lw_ref part = e->mask ? e->mask[lane / e->lanes] : NULL;
+        lw_ref part = e->mask ? e->mask[lane / e->lanes] : nullptr;
         bool known = part && LLVMIsConstant(part);
         *certain &= known || !part;
         lanes |= (uint64_t)!(known && LLVMIsNull(LLVMGetAggregateElement(part, lane % e->lanes))) << lane;
@@ -92,13 +92,14 @@ enum { UNROLLED_WORK = 16 };
 /* Runs the whole gang in unrolled steps if all its lanes are active, and else a loop over the mask's bits. */
 lw_lane_loop lw_begin_lanes(lw_emitter *e, lw_vectors mask, unsigned work)
 {
-    lw_lane_loop loop = {.done = lw_new_block(e), .partial = mask ? lw_new_block(e) : NULL, .steps = 1};
+    lw_lane_loop loop = {.done = lw_new_block(e), .partial = mask ? lw_new_block(e) : nullptr, .steps = 1};
     while (2 * loop.steps * work <= UNROLLED_WORK && 2 * loop.steps <= e->width)
         loop.steps *= 2;
     if (mask) {
         lw_block full = lw_new_block(e);
         loop.bits = lw_mask_bits(e, mask);
-        LLVMBuildCondBr(e->ir, lw_icmp(e, LLVMIntEQ, loop.bits, lw_mask_bits(e, NULL)), full, loop.partial);
+        LLVMBuildCondBr(e->ir, lw_icmp(e, LLVMIntEQ, loop.bits, lw_mask_bits(e, nullptr)), full,
+                        loop.partial);
         lw_enter(e, full);
     }
     return loop;

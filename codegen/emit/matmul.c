@@ -53,14 +53,9 @@ static void emit_block(lw_emitter *e, const product *p, unsigned first, unsigned
 
 void lw_emit_matmul(lw_emitter *e, const lw_instr *in)
 {
-    product p = {in->args[0]->type,
-                 in->imm & 0xffff,
-                 in->imm >> 16 & 0xffff,
-                 (unsigned)(in->imm >> 32),
-                 0,
-                 NULL,
-                 NULL,
-                 NULL};
+    product p = {
+        in->args[0]->type, in->imm & 0xffff, in->imm >> 16 & 0xffff, (unsigned)(in->imm >> 32), 0, nullptr,
+        nullptr,           nullptr};
     p.lanes = LW_MIN(e->lanes, p.n);
     p.a = lw_scratch(e, (uint64_t)4 * e->width * in->arg_count);
     p.b = element_at(e, p.a, p.m * p.k);

@@ -20,7 +20,7 @@ static lw_ref slow_call(lw_emitter *e)
         LLVMSetFunctionCallConv(e->slow_call, LLVMPreserveMostCallConv);
     else
         lw_add_attribute(e, e->slow_call, keeps_registers, "");
-    lw_add_attribute(e, e->slow_call, "nounwind", NULL);
+    lw_add_attribute(e, e->slow_call, "nounwind", nullptr);
     lw_block here = lw_current_block(e);
     lw_enter(e, LLVMAppendBasicBlockInContext(e->context, e->slow_call, ""));
     /* LLVM would clear the upper halves after it has restored them. */

@@ -123,7 +123,7 @@ static lw_ref stored_part(const storer *s, unsigned component, unsigned part)
 {
     lw_emitter *e = s->e;
     unsigned packed = s->size / s->a.size;
-    lw_ref word = NULL;
+    lw_ref word = nullptr;
     for (unsigned i = 0; i < packed; i++) {
         lw_ref value = lw_part(e, s->a.in->args[LW_ARG_VALUE + component * packed + i], part);
         if (packed > 1)
@@ -165,7 +165,7 @@ static void write_chunks(const storer *s, const lw_ref *pointers, lw_vectors mas
         }
         lw_ref pointer = lw_byte_offset_imm(e, pointers[c->anchor], (uint64_t)c->start);
         lw_ref value = pick_elements(e, vectors, elements, c->length);
-        lw_ref active = mask ? lw_to_i1(e, pick_elements(e, &mask[c->part], lanes, c->length)) : NULL;
+        lw_ref active = mask ? lw_to_i1(e, pick_elements(e, &mask[c->part], lanes, c->length)) : nullptr;
         if (c->has_holes) {
             value = LLVMBuildFreeze(e->ir, value, "");
             active = lw_both(e, active, LLVMConstVector(filled, c->length));
@@ -186,7 +186,7 @@ static void write_whole_or_masked(const storer *s, const lw_ref *pointers)
     lw_emitter *e = s->e;
     lw_block partial = lw_new_block(e), joined = lw_new_block(e);
     lw_expect(e, lw_all(e, e->mask), partial);
-    write_chunks(s, pointers, NULL);
+    write_chunks(s, pointers, nullptr);
     LLVMBuildBr(e->ir, joined);
     lw_enter(e, partial);
     write_chunks(s, pointers, e->mask);
@@ -256,7 +256,7 @@ static void rejoin(const storer *s, lw_block slow, bool only_reports)
     LLVMBuildBr(e->ir, joined);
     uint32_t cold = lw_begin_cold(e, slow);
     if (only_reports)
-        lw_report_stray(e, &s->a, NULL);
+        lw_report_stray(e, &s->a, nullptr);
     else
         scatter(s);
     lw_end_cold(e, cold);
@@ -312,8 +312,8 @@ static bool write_spans(storer *s)
     if (!once && s->chunks.count * 2 > e->width * s->count)
         lw_remark(e, s->a.in, "a store whose lanes lie apart writes them one by one");
     lw_ref fast = lw_both(e, lw_check_anchors(e, &s->a, reach, pointers),
-                          uncertain && !masked ? lw_all(e, e->mask) : NULL);
-    lw_block slow = fast ? lw_new_block(e) : NULL;
+                          uncertain && !masked ? lw_all(e, e->mask) : nullptr);
+    lw_block slow = fast ? lw_new_block(e) : nullptr;
     if (slow)
         lw_expect(e, fast, slow);
     lw_prefetch(e, &s->a, reach, pointers);
@@ -322,7 +322,7 @@ static bool write_spans(storer *s)
     else if (masked && s->a.in->access.space == LW_SPACE_BUFFER && (s->count > 1 || !e->has_masks))
         write_whole_or_masked(s, pointers);
     else
-        write_chunks(s, pointers, masked ? e->mask : NULL);
+        write_chunks(s, pointers, masked ? e->mask : nullptr);
     if (slow)
         rejoin(s, slow, once && s->a.count == 1 && !s->a.gate);
     return true;

@@ -102,9 +102,9 @@ static lw_ref shuffle_through_memory(lw_emitter *e, lw_type type, lw_ref row, lw
 static lw_vectors shuffle(lw_emitter *e, const lw_instr *in, lw_vectors values)
 {
     const lw_shape *shape = lw_shape_of(e, in->args[1]);
-    bool known = shape && shape->align < 64 ? (UINT64_C(1) << shape->align) >= e->width : shape != NULL;
+    bool known = shape && shape->align < 64 ? (UINT64_C(1) << shape->align) >= e->width : shape != nullptr;
     bool in_registers = lw_can_look_up(e) && lw_row_bytes(in->type) == 4;
-    lw_ref *shuffled = lw_new_vectors(e), row = NULL;
+    lw_ref *shuffled = lw_new_vectors(e), row = nullptr;
     if (!known && !in_registers) {
         row = lw_scratch(e, (uint64_t)8 * e->width);
         lw_write_row(e, row, in->type, values);

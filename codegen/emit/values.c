@@ -90,7 +90,7 @@ static lw_ref from_leaders(lw_emitter *e, const lw_instr *value, const lw_shape 
                            lane_fn *lane_of)
 {
     const uint8_t *leaders = shape->leader + (size_t)part * e->lanes;
-    lw_ref vector = NULL;
+    lw_ref vector = nullptr;
     for (unsigned first = 0; first < e->lanes; first++) {
         if (memchr(leaders, leaders[first], first))
             continue;
@@ -147,7 +147,7 @@ uint32_t lw_begin_cold(lw_emitter *e, lw_block block)
 void lw_end_cold(lw_emitter *e, uint32_t mark)
 {
     while (e->cold_forms.count > mark)
-        *e->cold_forms.items[--e->cold_forms.count] = NULL;
+        *e->cold_forms.items[--e->cold_forms.count] = nullptr;
     e->cold--;
 }
 

@@ -289,7 +289,7 @@ static void visit_loop(analysis *a, const lw_instr *loop)
             join(a, param, loop->args[i]);
         next[i] = a->out.values[param->id];
     }
-    visit_region(a, loop->body[0], NULL, next);
+    visit_region(a, loop->body[0], nullptr, next);
     for (unsigned i = 0; i < loop->arg_count; i++)
         widen(a, loop->params[i], &a->out.values[loop->params[i]->id], next[i]);
 }
@@ -308,10 +308,10 @@ static void visit_region(analysis *a, const lw_region *region, const lw_instr *c
         if (in->op == LW_OP_loop) {
             visit_loop(a, in);
         } else if (in->op == LW_OP_block) {
-            visit_region(a, in->body[0], NULL, NULL);
+            visit_region(a, in->body[0], nullptr, nullptr);
         } else if (in->op == LW_OP_if) {
-            visit_region(a, in->body[0], in->args[0], NULL);
-            visit_region(a, in->body[1], in->args[0], NULL);
+            visit_region(a, in->body[0], in->args[0], nullptr);
+            visit_region(a, in->body[1], in->args[0], nullptr);
             if (!falls_through(in, 0) || !falls_through(in, 1))
                 assume(a, in->args[0], falls_through(in, 0), 4);
         } else if (in->op == LW_OP_exit) {
@@ -339,7 +339,7 @@ lw_ranges lw_find_ranges(const lw_func *fn, const bool *varying)
     a.seen = LW_NEW(fn->arena, bool, fn->id_count);
     do {
         a.grew = false;
-        visit_region(&a, fn->body->body[0], NULL, NULL);
+        visit_region(&a, fn->body->body[0], nullptr, nullptr);
         a.round++;
     } while (a.grew);
     return a.out;

@@ -47,7 +47,7 @@ static line line_at(const char *chars)
 static line next_line(line previous)
 {
     const char *end = strchr(previous.chars, '\n');
-    return line_at(end ? end + 1 : NULL);
+    return line_at(end ? end + 1 : nullptr);
 }
 
 static line find_line(const char *source, uint32_t number)
@@ -189,9 +189,9 @@ void lw_append_backtrace(lw_text *text, const lw_loc *loc, const char *label)
 {
     int margin = 2;
     for (const lw_loc *at = loc; at; at = at->caller)
-        margin = LW_MAX(margin, snprintf(NULL, 0, "%u", LW_MAX(at->frame.line, at->frame.end_line)));
+        margin = LW_MAX(margin, snprintf(nullptr, 0, "%u", LW_MAX(at->frame.line, at->frame.end_line)));
     if (!loc && label)
         lw_append(text, "%*s = %s\n", margin, "", label);
     for (const lw_loc *at = loc; at; at = at->caller)
-        append_frame(text, at, at != loc, at == loc ? label : NULL, margin);
+        append_frame(text, at, at != loc, at == loc ? label : nullptr, margin);
 }

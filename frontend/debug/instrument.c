@@ -14,7 +14,7 @@ void lw_declare_unset(lw_builder *b, lw_arena *keep, lw_program *program, uint32
     uint32_t site =
         lw_add_probe(&(lw_instrumenter){.keep = keep, .program = program}, (lw_site){.loc = b->loc},
                      &(lw_probe){.kind = LW_PROBE_DECLARE, .declared = object});
-    lw_build_hook(b, site, NULL, 0, NULL, 0, NULL);
+    lw_build_hook(b, site, nullptr, 0, nullptr, 0, nullptr);
 }
 
 void lw_instrument(const lw_request *request, lw_arena *keep, lw_program *program)
@@ -28,7 +28,7 @@ void lw_instrument(const lw_request *request, lw_arena *keep, lw_program *progra
     for (uint32_t i = 0; i < fn->objects.count; i++) {
         objects[i] = fn->objects.items[i];
         objects[i].name = lw_printf(keep, "%s", objects[i].name ? objects[i].name : "");
-        objects[i].data = NULL;
+        objects[i].data = nullptr;
     }
     lw_instrumenter into = {keep, program, objects, fn->objects.count};
 

@@ -75,7 +75,7 @@ static void hook_access(lw_rewriter *rw, const lw_instr *in)
             lw_or(b, wanted, lw_ule(b, lw_binary_imm(b, LW_OP_usub_sat, at.limit, bytes - 1), at.offset));
     if (lw_equals(wanted, false))
         return;
-    lw_instr *guard = lw_equals(wanted, true) ? NULL : lw_begin_if(b, wanted);
+    lw_instr *guard = lw_equals(wanted, true) ? nullptr : lw_begin_if(b, wanted);
     lw_probe probe = {.kind = LW_PROBE_ACCESS,
                       .op = in->op,
                       .access = in->access,
@@ -91,7 +91,7 @@ static void hook_access(lw_rewriter *rw, const lw_instr *in)
     /* An object whose address is taken could not be promoted. */
     lw_value base = in->access.space == LW_SPACE_PRIVATE ? lw_i64(b, 0) : at.base;
     lw_value values[] = {base, at.offset, object_of(b, at.base, in->access.space), at.limit};
-    lw_build_hook(b, site, values, LW_COUNT(values), NULL, 0, NULL);
+    lw_build_hook(b, site, values, LW_COUNT(values), nullptr, 0, nullptr);
     if (guard)
         lw_end(b, guard);
 }
@@ -103,8 +103,8 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     } else if (in->op == LW_OP_fence || in->op == LW_OP_barrier) {
         lw_probe probe = {.kind = in->op == LW_OP_fence ? LW_PROBE_FENCE : LW_PROBE_BARRIER,
                           .access = in->access};
-        lw_build_hook(&rw->b, lw_add_probe(((pass *)rw->user)->into, (lw_site){.loc = in->loc}, &probe), NULL,
-                      0, NULL, 0, NULL);
+        lw_build_hook(&rw->b, lw_add_probe(((pass *)rw->user)->into, (lw_site){.loc = in->loc}, &probe),
+                      nullptr, 0, nullptr, 0, nullptr);
     }
     lw_copy_instr(rw, in);
 }

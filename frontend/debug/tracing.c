@@ -64,13 +64,13 @@ static void add_hook(lw_rewriter *rw, const lw_instr *in)
     uint32_t result_count = in->body[0] ? 0 : in->type != LW_VOID ? 1 : in->result_count;
     for (uint32_t i = 0; i < result_count; i++) {
         const lw_instr *result = in->type != LW_VOID ? in : in->results[i];
-        traced[count] = (lw_traced_value){NULL, result->type};
+        traced[count] = (lw_traced_value){nullptr, result->type};
         values[count++] = lw_mapped(rw, result);
     }
     lw_probe probe = {.kind = LW_PROBE_TRACE, .traced = traced, .traced_count = count};
     uint32_t site =
         lw_add_probe(t->into, (lw_site){.loc = in->loc, .text = line, .name = memory_name(t, in)}, &probe);
-    lw_build_hook(&rw->b, site, values, count, NULL, 0, NULL);
+    lw_build_hook(&rw->b, site, values, count, nullptr, 0, nullptr);
 }
 
 static void visit(lw_rewriter *rw, const lw_instr *in)

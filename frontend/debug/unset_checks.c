@@ -35,8 +35,8 @@ typedef struct pass {
 
 static const lw_probe *probe_of(const pass *p, const lw_instr *in, lw_probe_kind kind)
 {
-    const lw_probe *probe = in->op == LW_OP_hook ? p->into->program->sites[in->imm].payload : NULL;
-    return probe && probe->kind == kind ? probe : NULL;
+    const lw_probe *probe = in->op == LW_OP_hook ? p->into->program->sites[in->imm].payload : nullptr;
+    return probe && probe->kind == kind ? probe : nullptr;
 }
 
 /* The base of such an access is always an `object` instruction. */
@@ -97,7 +97,7 @@ static bool study(pass *p, const lw_instr *in)
         uint32_t size = p->into->objects[declaration->declared].size;
         place *object = &p->objects[declaration->declared];
         object->declared = true;
-        object->written = size <= SMALL_BYTES ? LW_NEW(p->arena, const lw_region *, size) : NULL;
+        object->written = size <= SMALL_BYTES ? LW_NEW(p->arena, const lw_region *, size) : nullptr;
     } else if (in->op == LW_OP_set) {
         changed = raise_flag(&p->variables[in->imm].doubtful, has_doubtful_operand(p, in));
     } else if (in->op == LW_OP_get) {
@@ -196,7 +196,7 @@ static void require_defined(lw_rewriter *rw, const lw_instr *in, const lw_value 
                                  &(lw_probe){.kind = LW_PROBE_UNSET_USE});
     lw_instr *guard = lw_begin_if(b, lw_binary_imm(b, LW_OP_ine, shadow, DEFINED));
     lw_value read_site = lw_binary_imm(b, LW_OP_isub, shadow, FIRST_SITE);
-    lw_build_hook(b, site, &read_site, 1, NULL, 0, NULL);
+    lw_build_hook(b, site, &read_site, 1, nullptr, 0, nullptr);
     lw_end(b, guard);
 }
 
@@ -289,7 +289,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
             require_defined(rw, in, in->args + LW_ARG_VALUE, in->arg_count - LW_ARG_VALUE,
                             "the value is stored here");
     } else if (passes_shadow(in)) {
-        p->shadows[in->id] = p->doubtful[in->id] ? result_shadow(rw, in) : NULL;
+        p->shadows[in->id] = p->doubtful[in->id] ? result_shadow(rw, in) : nullptr;
         for (uint32_t i = 0; i < in->result_count; i++)
             p->shadows[in->results[i]->id] = p->shadows[in->id];
     } else if (!probe_of(p, in, LW_PROBE_TRACE) && !probe_of(p, in, LW_PROBE_ACCESS)) {

@@ -114,7 +114,7 @@ static lw_instr *loop_to_leave(const lw_builder *b, const lw_instr *in)
     for (unsigned i = 0; i < in->arg_count; i++)
         if (in->args[i]->region)
             depth = LW_MAX(depth, in->args[i]->region->depth);
-    lw_instr *loop = NULL;
+    lw_instr *loop = nullptr;
     for (const lw_region *region = b->region; region->depth > depth; region = region->owner->region)
         if (region->owner->op == LW_OP_loop)
             loop = region->owner;
@@ -140,7 +140,7 @@ static lw_value build_pure(lw_builder *b, const lw_instr *given)
     if (!lw_reachable(b))
         return lw_const(b, like.type, 0);
     if (b->literal)
-        return insert(new_instr(b, &like), b->region, NULL);
+        return insert(new_instr(b, &like), b->region, nullptr);
 
     if (lw_has(&like, LW_COMMUTES) && !lw_is_const(args[1]) &&
         (lw_is_const(args[0]) || args[0]->id > args[1]->id)) {
@@ -153,7 +153,7 @@ static lw_value build_pure(lw_builder *b, const lw_instr *given)
     lw_value *slot = claim_slot(b->fn, &like);
     if (*slot && !(*slot)->region->closed)
         return *slot;
-    lw_instr *loop = b->hoist_within && lw_can_speculate(&like) ? loop_to_leave(b, &like) : NULL;
+    lw_instr *loop = b->hoist_within && lw_can_speculate(&like) ? loop_to_leave(b, &like) : nullptr;
     return *slot = insert(new_instr(b, &like), loop ? loop->region : b->region, loop);
 }
 
@@ -168,7 +168,7 @@ lw_value lw_build(lw_builder *b, const lw_instr *like)
     check(b, &in);
     if (lw_has(&in, LW_PURE))
         return build_pure(b, &in);
-    return lw_reachable(b) ? insert(new_instr(b, &in), b->region, NULL) : lw_const(b, in.type, 0);
+    return lw_reachable(b) ? insert(new_instr(b, &in), b->region, nullptr) : lw_const(b, in.type, 0);
 }
 
 void lw_build_many(lw_builder *b, const lw_instr *like, const lw_type *types, unsigned count, lw_value *out)
@@ -178,7 +178,7 @@ void lw_build_many(lw_builder *b, const lw_instr *like, const lw_type *types, un
             out[i] = lw_const(b, types[i], 0);
         return;
     }
-    lw_instr *in = insert(new_instr(b, like), b->region, NULL);
+    lw_instr *in = insert(new_instr(b, like), b->region, nullptr);
     in->results = LW_NEW(b->fn->arena, lw_value, count);
     in->result_count = count;
     for (unsigned i = 0; i < count; i++)
@@ -245,7 +245,7 @@ static lw_instr *begin(lw_builder *b, lw_op op, const lw_value *args, unsigned c
         lw_fail(b->fn->arena->trap, LW_UNSUPPORTED, "control flow is nested deeper than the limit of %d",
                 LW_MAX_NESTING);
     } else {
-        insert(in, b->region, NULL);
+        insert(in, b->region, nullptr);
         for (unsigned arm = 0; arm <= (op == LW_OP_if); arm++) {
             in->body[arm] = LW_NEW(b->fn->arena, lw_region, 1);
             *in->body[arm] = (lw_region){.owner = in, .depth = b->region->depth + 1};
@@ -257,7 +257,7 @@ static lw_instr *begin(lw_builder *b, lw_op op, const lw_value *args, unsigned c
 
 lw_instr *lw_begin_block(lw_builder *b)
 {
-    return begin(b, LW_OP_block, NULL, 0);
+    return begin(b, LW_OP_block, nullptr, 0);
 }
 
 lw_instr *lw_begin_if(lw_builder *b, lw_value condition)
@@ -278,9 +278,9 @@ lw_instr *lw_begin_loop(lw_builder *b, const lw_value *first, unsigned count)
 static void close_region(lw_builder *b, lw_instr *construct)
 {
     if (construct->op == LW_OP_loop)
-        lw_repeat(b, NULL, 0);
+        lw_repeat(b, nullptr, 0);
     else
-        lw_exit(b, construct, NULL, 0);
+        lw_exit(b, construct, nullptr, 0);
     b->region->closed = true;
 }
 
@@ -323,7 +323,7 @@ void lw_exit(lw_builder *b, lw_instr *construct, const lw_value *values, unsigne
 void lw_exit_if(lw_builder *b, lw_value condition, lw_instr *construct)
 {
     lw_instr *guard = lw_begin_if(b, condition);
-    lw_exit(b, construct, NULL, 0);
+    lw_exit(b, construct, nullptr, 0);
     lw_end(b, guard);
 }
 
@@ -336,7 +336,7 @@ void lw_discard_last(lw_builder *b)
 {
     lw_region *region = b->region;
     region->last = region->last->prev;
-    *(region->last ? &region->last->next : &region->first) = NULL;
+    *(region->last ? &region->last->next : &region->first) = nullptr;
 }
 
 lw_builder lw_begin_func(lw_arena *arena)
@@ -402,7 +402,7 @@ static bool fold_load(lw_builder *b, lw_pointer at, lw_type type, unsigned count
     if (!lw_is_const(at.limit) || !lw_is_const(at.offset) || offset > at.limit->imm ||
         size * count > at.limit->imm - offset)
         return false;
-    const uint8_t *table = at.base->op == LW_OP_object ? b->fn->objects.items[at.base->imm].data : NULL;
+    const uint8_t *table = at.base->op == LW_OP_object ? b->fn->objects.items[at.base->imm].data : nullptr;
     for (unsigned i = 0; i < count; i++, offset += size) {
         uint64_t bits = 0;
         if (table)

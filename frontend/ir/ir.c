@@ -38,7 +38,7 @@ lw_instr *lw_walk_next(const lw_instr *in, const lw_instr *root)
         if (in->region == owner->body[0] && owner->body[1])
             return owner->body[1]->first;
         if (owner == root)
-            return NULL;
+            return nullptr;
         in = owner;
     }
     return in->next;

@@ -15,7 +15,7 @@ lw_rewriter lw_begin_rewrite(const lw_func *old, lw_visit_fn *visit, void *user)
 
 lw_func *lw_finish_rewrite(lw_rewriter *rw)
 {
-    lw_visit_range(rw, rw->old->body->body[0]->first, NULL);
+    lw_visit_range(rw, rw->old->body->body[0]->first, nullptr);
     return lw_end_func(&rw->b);
 }
 
@@ -94,10 +94,10 @@ static void copy_construct(lw_rewriter *rw, const lw_instr *in, lw_value *args)
         construct = in->op == LW_OP_if ? lw_begin_if(b, args[0]) : lw_begin_block(b);
     }
     rw->map[in->id] = construct;
-    lw_visit_range(rw, in->body[0]->first, NULL);
+    lw_visit_range(rw, in->body[0]->first, nullptr);
     if (in->body[1]) {
         lw_else(b, construct);
-        lw_visit_range(rw, in->body[1]->first, NULL);
+        lw_visit_range(rw, in->body[1]->first, nullptr);
     }
     lw_end_copy(rw, in);
 }
@@ -142,7 +142,7 @@ void lw_copy_component(lw_rewriter *rw, const lw_instr *in, const lw_value *args
         lw_store(&rw->b, in->access, at, &args[LW_ARG_VALUE + component], 1);
     else
         rw->map[in->id] = lw_atomic(&rw->b, in->access, at, (lw_combine)in->imm, args[LW_ARG_VALUE],
-                                    in->imm == LW_COMBINE_CMPXCHG ? args[LW_ARG_VALUE + 1] : NULL);
+                                    in->imm == LW_COMBINE_CMPXCHG ? args[LW_ARG_VALUE + 1] : nullptr);
 }
 
 void lw_copy_instr(lw_rewriter *rw, const lw_instr *in)
@@ -160,7 +160,7 @@ void lw_visit_range(lw_rewriter *rw, const lw_instr *first, const lw_instr *end)
 
 void lw_visit_inline(lw_rewriter *rw, const lw_region *region)
 {
-    const lw_instr *exit = lw_exits_to(region->last, region->owner) ? region->last : NULL;
+    const lw_instr *exit = lw_exits_to(region->last, region->owner) ? region->last : nullptr;
     lw_visit_range(rw, region->first, exit);
     if (exit)
         lw_map_all(rw, region->owner->results, lw_mapped_args(rw, exit), exit->arg_count);

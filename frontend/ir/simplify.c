@@ -49,20 +49,20 @@ static lw_value simplify_sum(lw_builder *b, lw_op op, lw_value x, lw_value y)
                               : lw_iadd(b, lw_binary(b, op, x->args[0], y), x->args[1]);
     if (with_const(y, LW_OP_iadd))
         return lw_binary(b, op, lw_binary(b, op, x, y->args[0]), y->args[1]);
-    return NULL;
+    return nullptr;
 }
 
 static lw_value simplify_product(lw_builder *b, lw_value x, lw_value y)
 {
     if (!lw_is_const(y))
-        return NULL;
+        return nullptr;
     if (y->imm <= 1)
         return y->imm ? x : y;
     if (with_const(x, LW_OP_imul))
         return lw_imul(b, x->args[0], lw_imul(b, x->args[1], y));
     if (with_const(x, LW_OP_iadd))
         return lw_iadd(b, lw_imul(b, x->args[0], y), lw_imul(b, x->args[1], y));
-    return NULL;
+    return nullptr;
 }
 
 static lw_value simplify_shift(lw_builder *b, lw_op op, lw_value x, lw_value y)
@@ -71,7 +71,7 @@ static lw_value simplify_shift(lw_builder *b, lw_op op, lw_value x, lw_value y)
     if (lw_equals(x, 0))
         return x;
     if (!lw_is_const(y))
-        return NULL;
+        return nullptr;
     uint64_t amount = y->imm & (bits - 1);
     if (amount == 0)
         return x;
@@ -79,7 +79,7 @@ static lw_value simplify_shift(lw_builder *b, lw_op op, lw_value x, lw_value y)
         return lw_binary_imm(b, LW_OP_imul, x, UINT64_C(1) << amount);
     if (with_const(x, op) && x->args[1]->imm + amount < bits)
         return lw_binary_imm(b, op, x->args[0], x->args[1]->imm + amount);
-    return amount != y->imm ? lw_binary_imm(b, op, x, amount) : NULL;
+    return amount != y->imm ? lw_binary_imm(b, op, x, amount) : nullptr;
 }
 
 static lw_value simplify_logic(lw_builder *b, lw_op op, lw_value x, lw_value y)
@@ -99,7 +99,7 @@ static lw_value simplify_logic(lw_builder *b, lw_op op, lw_value x, lw_value y)
         if (logic && (whole->args[0] == part || whole->args[1] == part))
             return whole->op == op ? whole : part;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Whether a value is one of two constants, by a condition. */
@@ -122,7 +122,7 @@ static lw_value simplify_comparison(lw_builder *b, lw_op op, lw_value x, lw_valu
     }
     if ((op == LW_OP_ult && lw_equals(y, 0)) || (op == LW_OP_ule && lw_equals(x, 0)))
         return lw_const(b, LW_BOOL, op == LW_OP_ule);
-    return NULL;
+    return nullptr;
 }
 
 static lw_value simplify_select(lw_builder *b, lw_value condition, lw_value yes, lw_value no)
@@ -136,19 +136,19 @@ static lw_value simplify_select(lw_builder *b, lw_value condition, lw_value yes,
     if (no->op == LW_OP_select && no->args[0] == condition)
         return lw_select(b, condition, yes, no->args[2]);
     if (yes->type != LW_BOOL)
-        return NULL;
+        return nullptr;
     if (yes == condition || lw_equals(yes, 1))
         return lw_or(b, condition, no);
     if (no == condition || lw_equals(no, 0))
         return lw_and(b, condition, yes);
     if (lw_is_const(yes))
         return lw_and(b, lw_not(b, condition), no);
-    return lw_is_const(no) ? lw_or(b, lw_not(b, condition), yes) : NULL;
+    return lw_is_const(no) ? lw_or(b, lw_not(b, condition), yes) : nullptr;
 }
 
 static lw_value simplify_conversion(lw_builder *b, lw_op op, lw_type type, lw_value x)
 {
-    lw_value inner = x->arg_count ? x->args[0] : NULL;
+    lw_value inner = x->arg_count ? x->args[0] : nullptr;
     bool extended = x->op == LW_OP_zext || x->op == LW_OP_sext;
     if ((x->op == op && op != LW_OP_to_half) || (op == LW_OP_sext && x->op == LW_OP_zext))
         return lw_convert(b, x->op, type, inner);
@@ -162,7 +162,7 @@ static lw_value simplify_conversion(lw_builder *b, lw_op op, lw_type type, lw_va
         return lw_binary(b, x->op, lw_convert(b, op, type, inner), lw_convert(b, op, type, x->args[1]));
     if (op == LW_OP_to_half && x->op == LW_OP_from_half)
         return inner;
-    return NULL;
+    return nullptr;
 }
 
 static bool is_float(const lw_instr *value, double number)
@@ -176,13 +176,13 @@ static lw_value simplify_division(lw_builder *b, lw_value x, lw_value y)
     double divisor = lw_float_value(y->type, y->imm);
     if (lw_is_const(y) && fabs(frexp(divisor, &exponent)) == 0.5 && exponent > -100 && exponent < 100)
         return lw_fmul(b, x, lw_float(b, y->type, 1 / divisor));
-    return NULL;
+    return nullptr;
 }
 
 lw_value lw_simplify(lw_builder *b, const lw_instr *like)
 {
     if (like->arg_count == 0)
-        return NULL;
+        return nullptr;
     lw_op op = like->op;
     lw_value x = like->args[0], y = like->args[like->arg_count > 1], z = like->args[like->arg_count - 1];
     switch (op) {
@@ -192,16 +192,16 @@ lw_value lw_simplify(lw_builder *b, const lw_instr *like)
     case LW_OP_imul:
         return simplify_product(b, x, y);
     case LW_OP_udiv:
-        return is_power_of_two(y) ? lw_binary_imm(b, LW_OP_ushr, x, __builtin_ctzll(y->imm)) : NULL;
+        return is_power_of_two(y) ? lw_binary_imm(b, LW_OP_ushr, x, __builtin_ctzll(y->imm)) : nullptr;
     case LW_OP_urem:
-        return is_power_of_two(y) ? lw_binary_imm(b, LW_OP_and, x, y->imm - 1) : NULL;
+        return is_power_of_two(y) ? lw_binary_imm(b, LW_OP_and, x, y->imm - 1) : nullptr;
     case LW_OP_sdiv:
-        return lw_equals(y, 1) ? x : NULL;
+        return lw_equals(y, 1) ? x : nullptr;
     case LW_OP_umin:
     case LW_OP_umax:
     case LW_OP_smin:
     case LW_OP_smax:
-        return x == y ? x : NULL;
+        return x == y ? x : nullptr;
     case LW_OP_shl:
     case LW_OP_ushr:
     case LW_OP_sshr:
@@ -229,23 +229,23 @@ lw_value lw_simplify(lw_builder *b, const lw_instr *like)
     case LW_OP_stof:
         return lw_bits(x->type) < 32
                    ? lw_convert(b, LW_OP_stof, like->type, lw_resize(b, LW_I32, x, op == LW_OP_stof))
-                   : NULL;
+                   : nullptr;
     case LW_OP_fadd:
-        return is_float(y, -0.0) ? x : NULL;
+        return is_float(y, -0.0) ? x : nullptr;
     case LW_OP_fsub:
-        return is_float(y, 0) ? x : NULL;
+        return is_float(y, 0) ? x : nullptr;
     case LW_OP_fmul:
-        return is_float(y, 1) ? x : NULL;
+        return is_float(y, 1) ? x : nullptr;
     case LW_OP_fma:
-        return is_float(x, 1) ? lw_fadd(b, y, z) : is_float(y, 1) ? lw_fadd(b, x, z) : NULL;
+        return is_float(x, 1) ? lw_fadd(b, y, z) : is_float(y, 1) ? lw_fadd(b, x, z) : nullptr;
     case LW_OP_fdiv:
         return simplify_division(b, x, y);
     case LW_OP_fneg:
-        return x->op == op ? x->args[0] : NULL;
+        return x->op == op ? x->args[0] : nullptr;
     case LW_OP_peek:
         return with_const(x, LW_OP_iadd) ? lw_peek(b, like->type, x->args[0], like->imm + x->args[1]->imm)
-                                         : NULL;
+                                         : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }

@@ -119,7 +119,7 @@ const char *lw_type_fault(const lw_instr *in)
             (info->takes == LW_TAKES_BITS && lw_is_float(type)))
             return "an operand of the wrong type";
     }
-    return suits_op(in) ? NULL : "types that do not suit it";
+    return suits_op(in) ? nullptr : "types that do not suit it";
 }
 
 static bool matmul_fits(const lw_func *fn, const lw_instr *in)
@@ -138,23 +138,23 @@ static const char *structure_fault(const lw_func *fn, const lw_instr *in)
         if (!lw_inside(in, in->owner))
             return "a target that does not enclose it";
         return same_types(in->args, in->arg_count, in->owner->results, in->owner->result_count)
-                   ? NULL
+                   ? nullptr
                    : "operands that differ from the results";
     case LW_OP_repeat: {
         const lw_instr *loop = in->region->owner;
         return loop->op == LW_OP_loop && same_types(in->args, in->arg_count, loop->args, loop->arg_count)
-                   ? NULL
+                   ? nullptr
                    : "no loop with such params";
     }
     case LW_OP_get:
     case LW_OP_set:
-        return fn->promoted || in->imm >= fn->variables.count ? "no such variable" : NULL;
+        return fn->promoted || in->imm >= fn->variables.count ? "no such variable" : nullptr;
     case LW_OP_object:
-        return in->imm >= fn->objects.count ? "no such object" : NULL;
+        return in->imm >= fn->objects.count ? "no such object" : nullptr;
     case LW_OP_matmul:
-        return matmul_fits(fn, in) ? NULL : "sizes that do not fit the subgroup";
+        return matmul_fits(fn, in) ? nullptr : "sizes that do not fit the subgroup";
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

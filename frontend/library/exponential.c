@@ -80,7 +80,7 @@ lw_value lw_log2(lw_builder *b, lw_value x)
 
 static lw_value multiply_out(lw_builder *b, lw_value x, unsigned power)
 {
-    lw_value product = NULL;
+    lw_value product = nullptr;
     for (; power > 0; power /= 2) {
         if (power % 2 == 1)
             product = product ? lw_fmul(b, product, x) : x;

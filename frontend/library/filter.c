@@ -123,7 +123,7 @@ static tap locate(const footprint *area, const lw_value whole[3])
         lw_cube_cross_edge(b, area->extent[0], at, &face);
 
     tap found = {.area = area};
-    lw_value index[3] = {NULL, NULL, point->layer};
+    lw_value index[3] = {nullptr, nullptr, point->layer};
     for (unsigned axis = 0; axis < view->axes; axis++) {
         lw_value wrapped = face ? at[axis] : wrap(view, axis, at[axis], area->extent[axis]);
         lw_value last = lw_plus(b, area->extent[axis], -1);
@@ -262,7 +262,7 @@ static void read_square(const footprint *area, const lw_value low[3], lw_value t
     for (unsigned k = 0; k < 4; k++) {
         lw_value whole[3] = {k % 2 ? lw_plus(b, low[0], 1) : low[0], k / 2 ? lw_plus(b, low[1], 1) : low[1]};
         read_texel(area, whole, texels[k]);
-        missing[k] = has_corners ? lw_cube_beyond_corner(b, area->extent[0], whole) : NULL;
+        missing[k] = has_corners ? lw_cube_beyond_corner(b, area->extent[0], whole) : nullptr;
     }
     for (unsigned c = 0; has_corners && c < 4; c++) {
         if (lw_is_const(texels[0][c]))
@@ -314,7 +314,7 @@ static void filter_linear(footprint area, lw_value out[4])
 {
     const lw_view *view = area.point->view;
     lw_builder *b = view->b;
-    area.crosses_faces = area.point->face != NULL;
+    area.crosses_faces = area.point->face != nullptr;
     area.unscaled = view->format_count == 1 && !area.point->reference &&
                     (view->formats[0]->numeric == LW_UNORM || view->formats[0]->numeric == LW_SRGB);
     area.paired = can_pair(&area);
@@ -371,7 +371,7 @@ void lw_gather_texels(const lw_point *point, lw_value texels[4][4])
 {
     const lw_image_op *op = point->view->op;
     footprint area = footprint_in(point, lw_i32(point->view->b, 0));
-    area.crosses_faces = point->face != NULL;
+    area.crosses_faces = point->face != nullptr;
     lw_value low[3] = {0};
     if (op->offsets[0][0]) {
         for (unsigned k = 0; k < 4; k++) {

@@ -103,7 +103,7 @@ const lw_format_info lw_formats[] = {
 };
 
 const unsigned lw_format_count = LW_COUNT(lw_formats);
-_Static_assert(LW_COUNT(lw_formats) <= LW_MAX_FORMATS, "lw_image_key has a bit for each format");
+static_assert(LW_COUNT(lw_formats) <= LW_MAX_FORMATS, "lw_image_key has a bit for each format");
 
 static int compare_number(const void *key, const void *row)
 {
@@ -122,5 +122,5 @@ const lw_format_info *lw_format_named(const char *name)
     for (unsigned row = 0; name && row < lw_format_count; row++)
         if (strcmp(lw_formats[row].name, name) == 0)
             return &lw_formats[row];
-    return NULL;
+    return nullptr;
 }

@@ -52,11 +52,11 @@ static void destroy(converter *self)
 }
 
 /* A loader may unload the driver, and load it again. */
-__attribute__((destructor)) static void destroy_all(void)
+[[gnu::destructor]] static void destroy_all(void)
 {
     for (size_t row = 0; row < LW_MAX_FORMATS; row++)
         for (size_t packs = 0; packs < 2; packs++)
-            destroy(atomic_exchange(&converters[row][packs], NULL));
+            destroy(atomic_exchange(&converters[row][packs], nullptr));
 }
 
 static const converter *converter_for(const lw_format_info *format, bool packs)
@@ -67,7 +67,7 @@ static const converter *converter_for(const lw_format_info *format, bool packs)
         return kept;
     converter *made = malloc(sizeof *made);
     if (!made)
-        return NULL;
+        return nullptr;
     lw_trap trap = {0};
     *made = (converter){.format = format, .packs = packs, .arena.trap = &trap};
     if (lw_try(&trap, build, made) == LW_OK && atomic_compare_exchange_strong(slot, &kept, made))

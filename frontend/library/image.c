@@ -87,8 +87,8 @@ void lw_image_write(lw_builder *b, const lw_image_op *op, const lw_value *texel,
     lw_require(&view, whole, 4, op->texel, "a texel");
     target to = locate(&view);
     to.texel = whole;
-    lw_for_format(&view, write_format, &to, NULL, 0);
-    lw_close_view(&view, NULL, 0);
+    lw_for_format(&view, write_format, &to, nullptr, 0);
+    lw_close_view(&view, nullptr, 0);
 }
 
 lw_pointer lw_image_texel_pointer(lw_builder *b, const lw_image_op *op)

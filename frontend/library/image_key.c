@@ -2,7 +2,7 @@
 
 #include "frontend/library/formats.h"
 
-_Static_assert(sizeof((lw_image_key *)0)->formats * 8 == LW_MAX_FORMATS, "a bit for each format");
+static_assert(sizeof((lw_image_key *)0)->formats * 8 == LW_MAX_FORMATS, "a bit for each format");
 
 const lw_trait_info lw_traits[LW_TRAIT_COUNT] = {
     [LW_TRAIT_SWIZZLE] = {offsetof(lw_image, swizzle[0]), 7},
@@ -35,7 +35,7 @@ static bool add_traits(lw_image_key *key, const void *object, unsigned first, un
 static const char *add_image(lw_image_key *key, const lw_image *image)
 {
     if (image->format == 0 && image->size == 0)
-        return NULL;
+        return nullptr;
     const lw_format_info *format = lw_format_describe(image->format);
     if (!format)
         return "its image has an unknown format";
@@ -46,7 +46,7 @@ static const char *add_image(lw_image_key *key, const lw_image *image)
     size_t row = (size_t)(format - lw_formats);
     key->formats[row / 8] |= 1U << row % 8;
     key->mipmaps |= image->level_count > 1;
-    return add_traits(key, image, 0, LW_TRAIT_MAG_FILTER) ? NULL : "its image has an unknown swizzle";
+    return add_traits(key, image, 0, LW_TRAIT_MAG_FILTER) ? nullptr : "its image has an unknown swizzle";
 }
 
 const char *lw_image_key_of(const lw_slot *slot, lw_image_key *key)
@@ -54,11 +54,11 @@ const char *lw_image_key_of(const lw_slot *slot, lw_image_key *key)
     *key = (lw_image_key){0};
     for (uint64_t k = 0; k < slot->count; k++) {
         const lw_descriptor *descriptor = k == 0 ? &slot->first : &slot->array[k];
-        const char *fault = descriptor->image ? add_image(key, descriptor->image) : NULL;
+        const char *fault = descriptor->image ? add_image(key, descriptor->image) : nullptr;
         if (fault)
             return fault;
         if (descriptor->sampler && !add_traits(key, descriptor->sampler, LW_TRAIT_MAG_FILTER, LW_TRAIT_COUNT))
             return "its sampler has an unknown filter, mode, border colour or comparison";
     }
-    return NULL;
+    return nullptr;
 }

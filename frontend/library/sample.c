@@ -67,7 +67,7 @@ static lw_value squared_step(const lw_view *view, const lw_value gradient[3])
         step[1] = lw_fmul(b, lw_fma(b, at.t, shrink, change.t), scale);
     }
     lw_value level = lw_level_at(view, lw_i32(b, 0));
-    lw_value sum = NULL;
+    lw_value sum = nullptr;
     for (unsigned axis = 0; axis < view->axes; axis++) {
         lw_value texels =
             lw_fmul(b, step[axis], lw_convert(b, LW_OP_stof, LW_F32, lw_level_extent(view, level, axis)));

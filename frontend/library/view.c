@@ -65,9 +65,9 @@ static bool may_differ(lw_handle handle)
 static void take_turns(lw_view *view, lw_handle *image, lw_handle *sampler)
 {
     lw_builder *b = view->b;
-    view->turns = lw_begin_loop(b, NULL, 0);
+    view->turns = lw_begin_loop(b, nullptr, 0);
     lw_value mine = lw_const(b, LW_BOOL, 1);
-    lw_handle *handles[] = {image, sampler->descriptor == image->descriptor ? NULL : sampler};
+    lw_handle *handles[] = {image, sampler->descriptor == image->descriptor ? nullptr : sampler};
     for (size_t k = 0; k < LW_COUNT(handles); k++) {
         if (!handles[k] || !may_differ(*handles[k]))
             continue;
@@ -230,7 +230,7 @@ void lw_for_format(const lw_view *view, lw_format_fn *body, const void *user, lw
     for (unsigned k = 0; k < view->format_count; k++) {
         bool last = k + 1 == view->format_count;
         lw_instr *test =
-            last ? NULL : lw_begin_if(b, lw_binary_imm(b, LW_OP_ieq, actual, view->formats[k]->format));
+            last ? nullptr : lw_begin_if(b, lw_binary_imm(b, LW_OP_ieq, actual, view->formats[k]->format));
         body(view, view->formats[k], user, out);
         lw_exit(b, choice, out, count);
         lw_end(b, last ? choice : test);
@@ -242,7 +242,7 @@ void lw_for_format(const lw_view *view, lw_format_fn *body, const void *user, lw
 void lw_swizzle(const lw_view *view, lw_value texel[4])
 {
     lw_builder *b = view->b;
-    lw_value sources[] = {NULL,
+    lw_value sources[] = {nullptr,
                           lw_const(b, view->op->texel, 0),
                           lw_texel_one(b, view->op->texel),
                           texel[0],

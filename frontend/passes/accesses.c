@@ -117,7 +117,7 @@ static void add_access(merger *m, group **open, const lw_instr *in)
 {
     place p = locate(m, in);
     int64_t size = lw_bytes(lw_component_type(in));
-    group *g = NULL;
+    group *g = nullptr;
     if (p.start < -INT32_MAX || p.start > INT32_MAX)
         return;
     for (unsigned i = 0; i < REMEMBERED && !g; i++)
@@ -175,9 +175,9 @@ static void close_groups(const merger *m, open_groups *open, const lw_instr *in,
         if (load && lw_has(in, LW_CONSTRUCT))
             load->may_grow = false;
         if (load && (written >> load->leader->access.space & 1) && (!ordinary || may_alias(in, load->leader)))
-            open->loads[i] = NULL;
+            open->loads[i] = nullptr;
         if (store && store != m->groups[in->id] && (!ordinary || may_alias(in, store->leader)))
-            open->stores[i] = NULL;
+            open->stores[i] = nullptr;
     }
 }
 
@@ -255,7 +255,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
 
 lw_func *lw_merge_accesses(lw_func *fn, const bool *worthwhile)
 {
-    merger m = {.fn = fn, .worthwhile = worthwhile, .ranges = lw_find_ranges(fn, NULL)};
+    merger m = {.fn = fn, .worthwhile = worthwhile, .ranges = lw_find_ranges(fn, nullptr)};
     m.groups = LW_NEW(fn->arena, group *, fn->id_count);
     m.written = LW_NEW(fn->arena, uint8_t, fn->id_count);
     find_written(&m, fn->body);
@@ -265,5 +265,5 @@ lw_func *lw_merge_accesses(lw_func *fn, const bool *worthwhile)
 
 lw_func *lw_reuse_loads(lw_func *fn)
 {
-    return lw_merge_accesses(fn, NULL);
+    return lw_merge_accesses(fn, nullptr);
 }

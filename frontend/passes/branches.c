@@ -61,7 +61,7 @@ static void map_sole_results(lw_rewriter *rw, const lw_instr *in)
     for (unsigned i = 0; i < in->result_count && in->imm; i++) {
         const lw_instr *sole = s->exits[in->id]->args[i];
         lw_foreach_exit (exit, s->exits, in)
-            sole = exit->args[i] == sole ? sole : NULL;
+            sole = exit->args[i] == sole ? sole : nullptr;
         if (sole && (lw_is_const(sole) || !lw_inside(sole, in))) {
             rw->map[in->results[i]->id] = lw_mapped(rw, sole);
             rw->changed = true;
@@ -77,7 +77,7 @@ static void visit_as_block(lw_rewriter *rw, const lw_region *region, bool only_t
         return;
     }
     rw->map[region->owner->id] = lw_begin_block(&rw->b);
-    lw_visit_range(rw, region->first, NULL);
+    lw_visit_range(rw, region->first, nullptr);
     lw_end_copy(rw, region->owner);
     map_sole_results(rw, region->owner);
 }
@@ -97,7 +97,7 @@ static void visit_if(lw_rewriter *rw, const lw_instr *in, lw_value condition)
     rw->changed |= swap || (guard && (!lw_is_guard(in) || in->result_count));
     lw_instr *branch = rw->map[in->id] = lw_begin_if(b, swap ? lw_not(b, condition) : condition);
     learn(rw, condition, !swap);
-    lw_visit_range(rw, in->body[swap]->first, NULL);
+    lw_visit_range(rw, in->body[swap]->first, nullptr);
     if (guard) {
         lw_end(b, branch);
         learn(rw, condition, swap);
@@ -105,7 +105,7 @@ static void visit_if(lw_rewriter *rw, const lw_instr *in, lw_value condition)
     } else {
         lw_else(b, branch);
         learn(rw, condition, swap);
-        lw_visit_range(rw, in->body[!swap]->first, NULL);
+        lw_visit_range(rw, in->body[!swap]->first, nullptr);
         lw_end_copy(rw, in);
         map_sole_results(rw, in);
     }
@@ -125,7 +125,7 @@ static void visit_loop(lw_rewriter *rw, const lw_instr *in, lw_value *first)
         rw->map[in->params[i]->id] = unchanging ? first[i] : loop->params[i];
         rw->changed |= unchanging;
     }
-    lw_visit_range(rw, in->body[0]->first, NULL);
+    lw_visit_range(rw, in->body[0]->first, nullptr);
     lw_end_copy(rw, in);
     map_sole_results(rw, in);
 }

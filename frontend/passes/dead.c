@@ -105,7 +105,7 @@ lw_func *lw_remove_dead(lw_func *fn)
 
     lw_walk (in, fn->body) {
         if (!is_wholly_live(m.live, in)) {
-            lw_rewriter rw = lw_begin_rewrite(fn, visit, NULL);
+            lw_rewriter rw = lw_begin_rewrite(fn, visit, nullptr);
             rw.live = m.live;
             return lw_finish_rewrite(&rw);
         }

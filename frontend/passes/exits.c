@@ -14,7 +14,7 @@ static const lw_instr **find_ends(const lw_func *fn)
     lw_walk (in, fn->body) {
         if (!lw_has(in, LW_CONSTRUCT))
             continue;
-        const lw_instr *then = NULL, *parent = in->region->owner;
+        const lw_instr *then = nullptr, *parent = in->region->owner;
         if (in->next && in->next->op == LW_OP_exit)
             then = in->next->owner;
         else if (!in->next && parent->op != LW_OP_loop)

@@ -17,7 +17,8 @@ static unsigned survey(hoister *h, const lw_instr *in)
 {
     unsigned size = 1;
     for (unsigned arm = 2; arm-- > 0;)
-        for (const lw_instr *inner = in->body[arm] ? in->body[arm]->last : NULL; inner; inner = inner->prev)
+        for (const lw_instr *inner = in->body[arm] ? in->body[arm]->last : nullptr; inner;
+             inner = inner->prev)
             size += survey(h, inner);
     h->large[in->id] = in->op == LW_OP_loop && size > LARGE_LOOP;
     h->costly[in->id] |= lw_has(in, LW_COSTLY);

@@ -46,10 +46,10 @@ static const lw_instr *movable_load(const lw_instr *loop)
     const lw_instr *load = lw_first_effect(loop);
     if (load->op != LW_OP_load || load->access.flags & ~LW_ACCESS_QUIET ||
         !is_invariant(load, loop, MAX_DEPTH))
-        return NULL;
+        return nullptr;
     lw_walk (in, loop)
         if (lw_has(in, LW_WRITES) && !(in->op == LW_OP_store && in->access.space != load->access.space))
-            return NULL;
+            return nullptr;
     return load;
 }
 
@@ -78,7 +78,7 @@ static void read_member(lw_rewriter *rw, const lw_instr *in)
 static void visit(lw_rewriter *rw, const lw_instr *in)
 {
     mover *m = rw->user;
-    const lw_instr *load = in->op == LW_OP_loop ? movable_load(in) : NULL;
+    const lw_instr *load = in->op == LW_OP_loop ? movable_load(in) : nullptr;
     if (load && !is_member(load)) {
         copy_with_operands(rw, load, in);
         m->moved[load->id] = rw->changed = true;

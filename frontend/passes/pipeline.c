@@ -9,29 +9,18 @@ static const struct {
     const char *name;
     lw_pass_fn *run;
 } optional[] = {
-    {"exits", lw_shorten_exits},
-    {"branches", lw_simplify_branches},
-    {"dead", lw_remove_dead},
-    {"selects", lw_form_selects},
-    {"unroll", lw_unroll},
-    {"tables", lw_form_tables},
-    {"choices", NULL},
-    {"planes", lw_split_planes},
-    {"tally", NULL},
-    {"ranges", lw_use_ranges},
-    {"loads", lw_reuse_loads},
-    {"invariants", lw_move_invariant_loads},
-    {"hoist", lw_hoist},
-    {"fuse", NULL},
-    {"swap", NULL},
-    {"spread", NULL},
-    {"merge", NULL},
-    {"guess", NULL},
-    {"interior", NULL},
-    {"batch", NULL},
-    {"resume", NULL},
-    {"waterfall", NULL},
-    {"prefetch", NULL},
+    {"exits", lw_shorten_exits}, {"branches", lw_simplify_branches},
+    {"dead", lw_remove_dead},    {"selects", lw_form_selects},
+    {"unroll", lw_unroll},       {"tables", lw_form_tables},
+    {"choices", nullptr},        {"planes", lw_split_planes},
+    {"tally", nullptr},          {"ranges", lw_use_ranges},
+    {"loads", lw_reuse_loads},   {"invariants", lw_move_invariant_loads},
+    {"hoist", lw_hoist},         {"fuse", nullptr},
+    {"swap", nullptr},           {"spread", nullptr},
+    {"merge", nullptr},          {"guess", nullptr},
+    {"interior", nullptr},       {"batch", nullptr},
+    {"resume", nullptr},         {"waterfall", nullptr},
+    {"prefetch", nullptr},
 };
 
 enum { MAX_ROUNDS = 8, WORTH_COMPACTING = 16 << 20 };
@@ -71,7 +60,7 @@ void lw_finish_stage(const lw_request *request, const lw_func *fn, const char *n
 {
     lw_verify(fn, name);
     if (request->params->on_dump)
-        request->params->on_dump(request->params->user, name, lw_print(fn, NULL, NULL));
+        request->params->on_dump(request->params->user, name, lw_print(fn, nullptr, nullptr));
 }
 
 static lw_func *run(const lw_request *request, lw_func *fn, lw_pass_fn *pass, const char *name)
@@ -110,12 +99,12 @@ lw_func *lw_compact(lw_func *fn, lw_mark start)
     if (arena->total < WORTH_COMPACTING)
         return fn;
     lw_mark end = lw_arena_mark(arena);
-    lw_rewriter rw = lw_begin_rewrite(fn, lw_copy_instr, NULL);
+    lw_rewriter rw = lw_begin_rewrite(fn, lw_copy_instr, nullptr);
     lw_func *moved = rw.b.fn;
     moved->variables.capacity = moved->objects.capacity = moved->objects.count = 0;
     for (uint32_t i = 0; i < fn->objects.count; i++) {
         lw_object object = fn->objects.items[i];
-        object.data = object.data ? lw_copy(arena, object.data, object.size) : NULL;
+        object.data = object.data ? lw_copy(arena, object.data, object.size) : nullptr;
         lw_add_object(&rw.b, object);
     }
     lw_finish_rewrite(&rw);

@@ -33,8 +33,8 @@ static bool note_access(layout *l, const lw_instr *in)
 
 static const layout *layout_of(const layout *layouts, const lw_instr *in)
 {
-    const lw_instr *base = lw_is_memory(in) ? in->args[LW_ARG_BASE] : NULL;
-    return base && base->op == LW_OP_object && layouts[base->imm].first_plane ? &layouts[base->imm] : NULL;
+    const lw_instr *base = lw_is_memory(in) ? in->args[LW_ARG_BASE] : nullptr;
+    return base && base->op == LW_OP_object && layouts[base->imm].first_plane ? &layouts[base->imm] : nullptr;
 }
 
 static void visit(lw_rewriter *rw, const lw_instr *in)

@@ -38,7 +38,7 @@ static uint32_t add_variable(promoter *p, lw_type type)
 static uint32_t *cells_of(const promoter *p, const lw_instr *in)
 {
     bool direct = lw_is_memory(in) && in->args[LW_ARG_BASE]->op == LW_OP_object;
-    return direct ? p->cells[in->args[LW_ARG_BASE]->imm] : NULL;
+    return direct ? p->cells[in->args[LW_ARG_BASE]->imm] : nullptr;
 }
 
 static uint32_t *cell(const promoter *p, const lw_instr *in, unsigned component)
@@ -82,7 +82,7 @@ static bool find_variables(promoter *p)
             met[arg->imm] = true;
             if (p->cells[arg->imm] &&
                 !(lw_is_memory(in) && i == LW_ARG_BASE && claim_cells(p, in, object->size)))
-                p->cells[arg->imm] = NULL;
+                p->cells[arg->imm] = nullptr;
         }
     }
     for (uint32_t i = 0; i < fn->objects.count; i++)
@@ -210,17 +210,17 @@ static void visit_construct(lw_rewriter *rw, const lw_instr *in)
         set_all(p, set, construct->params + in->arg_count);
         define(rw, (const lw_instr *const *)in->params, in->arg_count);
     }
-    lw_visit_range(rw, in->body[0]->first, NULL);
+    lw_visit_range(rw, in->body[0]->first, nullptr);
     if (in->body[1]) {
         lw_else(&rw->b, construct);
         set_all(p, set, before + in->arg_count);
-        lw_visit_range(rw, in->body[1]->first, NULL);
+        lw_visit_range(rw, in->body[1]->first, nullptr);
     }
     lw_end_copy(rw, in);
     unsigned result = in->result_count;
     for (uint32_t i = 0; i < set->count; i++) {
         bool kept = construct->imm && outlives(p, set->items[i], in);
-        p->variables.items[set->items[i]].value = kept ? construct->results[result++] : NULL;
+        p->variables.items[set->items[i]].value = kept ? construct->results[result++] : nullptr;
     }
 }
 

@@ -36,8 +36,8 @@ static bool record_store(lw_arena *arena, table *t, const lw_instr *store, uint3
 
 static const table *table_of(const table *tables, const lw_instr *base)
 {
-    const table *t = base->op == LW_OP_object ? &tables[base->imm] : NULL;
-    return t && t->bytes && !t->refused ? t : NULL;
+    const table *t = base->op == LW_OP_object ? &tables[base->imm] : nullptr;
+    return t && t->bytes && !t->refused ? t : nullptr;
 }
 
 static void visit(lw_rewriter *rw, const lw_instr *in)

@@ -78,13 +78,13 @@ static bool folds(const planner *p, const lw_instr *in, const lw_instr *loop)
     bool constant = lw_has(in, LW_PURE) && in->arg_count > 0;
     for (unsigned i = 0; i < in->arg_count && constant; i++) {
         const lw_instr *arg = in->args[i];
-        const lw_instr *next = arg->op == LW_OP_param && arg->owner == loop ? loop->body[0]->last : NULL;
-        next = next && next->op == LW_OP_repeat ? next->args[arg->imm] : NULL;
+        const lw_instr *next = arg->op == LW_OP_param && arg->owner == loop ? loop->body[0]->last : nullptr;
+        next = next && next->op == LW_OP_repeat ? next->args[arg->imm] : nullptr;
         bool counts = next && lw_is_const(loop->args[arg->imm]) && next->arg_count == 2 &&
                       next->args[0] == arg && lw_is_const(next->args[1]);
         constant = lw_is_const(arg) || counts || p->folding[arg->id] == loop;
     }
-    p->folding[in->id] = constant ? loop : NULL;
+    p->folding[in->id] = constant ? loop : nullptr;
     return constant;
 }
 
@@ -134,14 +134,15 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
     const unsigned *trips = rw->user;
     if (lw_is_guard(in) && !in->result_count && lw_is_const(lw_mapped(rw, in->args[0]))) {
         if (lw_mapped(rw, in->args[0])->imm)
-            lw_visit_range(rw, in->body[0]->first, NULL);
+            lw_visit_range(rw, in->body[0]->first, nullptr);
         return;
     }
     if (!trips[in->id]) {
         lw_copy_instr(rw, in);
         return;
     }
-    const lw_instr *repeat = in->body[0]->last->op == LW_OP_repeat ? in->body[0]->last : NULL, *source = in;
+    const lw_instr *repeat = in->body[0]->last->op == LW_OP_repeat ? in->body[0]->last : nullptr,
+                   *source = in;
     rw->map[in->id] = lw_begin_block(&rw->b);
     for (unsigned trip = 0; trip < trips[in->id]; trip++, source = repeat) {
         lw_map_all(rw, in->params, lw_mapped_args(rw, source), in->arg_count);
@@ -151,7 +152,7 @@ static void visit(lw_rewriter *rw, const lw_instr *in)
         bool leaves = trip + 1 == trips[in->id] && !lw_count_trips(in);
         lw_visit_range(rw, in->body[0]->first, leaves ? guard : repeat);
         if (leaves)
-            lw_visit_range(rw, guard->body[0]->first, NULL);
+            lw_visit_range(rw, guard->body[0]->first, nullptr);
     }
     lw_end_copy(rw, in);
 }
@@ -164,7 +165,7 @@ lw_func *lw_unroll_loops(lw_func *fn, const unsigned *trips)
 lw_func *lw_unroll(lw_func *fn)
 {
     planner p = {
-        .fn = fn, .ranges = lw_find_ranges(fn, NULL), .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
+        .fn = fn, .ranges = lw_find_ranges(fn, nullptr), .trips = LW_NEW(fn->arena, unsigned, fn->id_count)};
     p.folding = LW_NEW(fn->arena, const lw_instr *, fn->id_count);
     plan(&p, fn->body);
     return p.planned ? lw_unroll_loops(fn, p.trips) : fn;

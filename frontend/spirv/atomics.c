@@ -93,7 +93,7 @@ static lw_value combine_halves(spv_reader *r, target t, lw_combine combine, lw_v
     lw_builder *b = r->b;
     uint32_t guess = lw_variable(b, LW_I16);
     lw_set(b, guess, lw_const(b, LW_I16, 0));
-    lw_instr *loop = lw_begin_loop(b, NULL, 0);
+    lw_instr *loop = lw_begin_loop(b, nullptr, 0);
     lw_value old = lw_get(b, guess), x = spv_widen(r, old), y = spv_widen(r, value);
     lw_value new = combine == LW_COMBINE_FADD   ? lw_fadd(b, x, y)
                    : combine == LW_COMBINE_FMIN ? lw_nmin(b, x, y)
@@ -111,7 +111,7 @@ static void modify(spv_reader *r, lw_combine combine)
     uint32_t op = r->in.op;
     const spv_type *type = r->in.result->type;
     target t = target_operands(r, 3, type, true);
-    lw_value value, comparator = NULL;
+    lw_value value, comparator = nullptr;
     if (op == SpvOpAtomicIIncrement || op == SpvOpAtomicIDecrement) {
         value = lw_const(b, type->scalar, op == SpvOpAtomicIIncrement ? 1 : UINT64_MAX);
     } else if (combine == LW_COMBINE_CMPXCHG) {

@@ -14,7 +14,7 @@ spv_function *spv_function_of(spv_reader *r, uint32_t id)
 static const char *linkage_name(spv_reader *r, const spv_function *function)
 {
     const spv_decoration *linkage = spv_decoration_of(r, function->id, SpvDecorationLinkageAttributes);
-    return linkage ? spv_decoration_text(r, linkage, NULL) : NULL;
+    return linkage ? spv_decoration_text(r, linkage, nullptr) : nullptr;
 }
 
 const char *spv_function_name(spv_reader *r, spv_function *function)
@@ -73,7 +73,7 @@ void spv_return(spv_reader *r, const spv_value *value)
         spv_set_slot(r, call->slot, value);
     }
     if (call->construct)
-        lw_exit(r->b, call->construct, NULL, 0);
+        lw_exit(r->b, call->construct, nullptr, 0);
 }
 
 /* Returns NULL if the function gives no value, or never returns. */
@@ -116,7 +116,7 @@ static const spv_value *inline_call(spv_reader *r, spv_call call, const spv_valu
 
 void spv_inline_entry(spv_reader *r, spv_function *function)
 {
-    inline_call(r, (spv_call){.function = function, .construct = r->b->fn->body}, NULL, 0);
+    inline_call(r, (spv_call){.function = function, .construct = r->b->fn->body}, nullptr, 0);
 }
 
 /* ---- Functions shared with the host ---- */
@@ -138,7 +138,7 @@ static lw_signature reflect_signature(spv_reader *r, const signature *s, const c
     for (uint32_t i = 0; i < s->params.count; i++)
         params[i] = spv_layout_of(r, passed_type(r, s->params.items[i]), false);
     const lw_layout *result =
-        s->result->kind == SPV_VOID ? NULL : spv_layout_of(r, passed_type(r, s->result), false);
+        s->result->kind == SPV_VOID ? nullptr : spv_layout_of(r, passed_type(r, s->result), false);
     return (lw_signature){name, result, params, s->params.count};
 }
 
@@ -156,7 +156,7 @@ void spv_list_imports(spv_reader *r)
     LW_LIST(lw_signature) imports = {0};
     for (uint32_t i = 0; i < r->functions.count; i++) {
         spv_function *function = r->functions.items[i];
-        const char *name = function->used && !function->has_body ? linkage_name(r, function) : NULL;
+        const char *name = function->used && !function->has_body ? linkage_name(r, function) : nullptr;
         if (!name)
             continue;
         spv_visit(r, function->at);
@@ -205,7 +205,7 @@ static const spv_value *call_import(spv_reader *r, const spv_function *function,
 
 void spv_translate_call(spv_reader *r)
 {
-    const spv_value *result = NULL;
+    const spv_value *result = nullptr;
     if (!spv_is_removed(r, spv_word(r, 2))) {
         spv_function *function = spv_function_of(r, spv_word(r, 3));
         uint32_t count = r->in.count - 4;
@@ -221,7 +221,7 @@ void spv_translate_call(spv_reader *r)
 
 spv_function *spv_find_function(spv_reader *r, const char *name)
 {
-    spv_function *found = NULL;
+    spv_function *found = nullptr;
     uint32_t matches = 0;
     for (uint32_t i = 0; i < r->functions.count; i++) {
         spv_function *function = r->functions.items[i];

@@ -40,7 +40,7 @@ void spv_construct(spv_reader *r, bool replicate)
     for (uint32_t i = 0; i < count && type->parts; i++) {
         const spv_value *child = spv_operand(r, replicate ? 3 : 3 + i);
         if (type->kind != SPV_VECTOR)
-            spv_expect_type(r, child->type, spv_child(r, type, i, NULL));
+            spv_expect_type(r, child->type, spv_child(r, type, i, nullptr));
         if (child->type->parts > type->parts - filled)
             spv_invalid(r, "there are too many constituents");
         if (result->pointer) {
@@ -145,7 +145,7 @@ static void select_value(spv_reader *r)
     if (is_scalar && lw_is_const(spv_condition(r, 3))) {
         spv_give(r, condition->parts[0]->imm ? yes : no);
         /* The plain mode finds fewer constants, and must fuse the same sums. */
-        r->in.result->factors[0] = NULL;
+        r->in.result->factors[0] = nullptr;
     } else if (is_scalar && spv_is_large(type)) {
         select_large(r, condition->parts[0], yes, no);
     } else {
@@ -195,7 +195,7 @@ bool spv_translate_composite(spv_reader *r)
     case SpvNewOpFreezeKHR:
     case SpvNewOpArithmeticFenceEXT:
         spv_give(r, spv_operand(r, 3));
-        r->in.result->factors[0] = NULL;
+        r->in.result->factors[0] = nullptr;
         return true;
     default:
         return false;

@@ -61,7 +61,7 @@ static void read_composite(spv_reader *r, bool replicate)
     uint8_t *bytes = new_table(r, result->type, spv_name_of(r, spv_word(r, 2)), &result->pointer);
     for (uint32_t i = 0; i < result->type->count; i++) {
         const spv_value *child = spv_operand(r, replicate ? 3 : 3 + i);
-        spv_expect_type(r, child->type, spv_child(r, result->type, i, NULL));
+        spv_expect_type(r, child->type, spv_child(r, result->type, i, nullptr));
         spv_spend(r, 1);
         write_constant(r, bytes + packed_offset(result->type, i), child);
     }

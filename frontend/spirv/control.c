@@ -78,10 +78,10 @@ static spv_block *branch(spv_reader *r, const spv_block *from, spv_block *to)
     if (!construct)
         spv_invalid(r, "the control flow is not structured at the branch to %%%u", to->id);
     if (is_exit(from, to))
-        lw_exit(r->b, construct, NULL, 0);
+        lw_exit(r->b, construct, nullptr, 0);
     else
-        lw_repeat(r->b, NULL, 0);
-    return NULL;
+        lw_repeat(r->b, nullptr, 0);
+    return nullptr;
 }
 
 static void translate_arm(spv_reader *r, const spv_block *from, spv_block *to)
@@ -145,7 +145,7 @@ static spv_block *translate_switch(spv_reader *r, const spv_block *block)
     lw_value *conditions = LW_NEW(r->scratch, lw_value, count);
     for (uint32_t i = 0; i < count; i++) {
         conditions[i] = block->successors.items[i]->condition;
-        block->successors.items[i]->condition = NULL;
+        block->successors.items[i]->condition = nullptr;
     }
     for (uint32_t i = count; i--;) {
         spv_block *to = block->successors.items[i];
@@ -166,14 +166,14 @@ static spv_block *translate_terminator(spv_reader *r, const spv_block *block)
         return translate_switch(r, block);
     case SpvOpReturn:
     case SpvOpReturnValue:
-        spv_return(r, r->in.op == SpvOpReturnValue ? spv_operand(r, 1) : NULL);
-        return NULL;
+        spv_return(r, r->in.op == SpvOpReturnValue ? spv_operand(r, 1) : nullptr);
+        return nullptr;
     case SpvOpUnreachable:
         spv_unreachable(r);
-        return NULL;
+        return nullptr;
     case SpvNewOpAbortKHR:
         spv_abort(r);
-        return NULL;
+        return nullptr;
     default:
         spv_invalid(r, "%s is for fragment shaders only", spv_grammar_of(r->in.op).name);
     }
@@ -234,13 +234,13 @@ static spv_block *open_loop(spv_reader *r, opened_list *open, spv_block *header)
     for (; join && header->merge && join->order < header->merge->order; join = join->next_join)
         open_construct(r, open, join, lw_begin_block(b));
     bool owns_merge = join && join == header->merge;
-    header->repeater = lw_begin_loop(b, NULL, 0);
-    open_construct(r, open, owns_merge ? join : NULL, header->repeater);
+    header->repeater = lw_begin_loop(b, nullptr, 0);
+    open_construct(r, open, owns_merge ? join : nullptr, header->repeater);
     if (owns_merge)
         join = join->next_join;
     if (!repeats_directly(r, header, join)) {
         header->repeater = lw_begin_block(b);
-        open_construct(r, open, NULL, header->repeater);
+        open_construct(r, open, nullptr, header->repeater);
     }
     return join;
 }
@@ -252,7 +252,7 @@ static spv_block *translate_block(spv_reader *r, spv_block *block)
     opened_list open = {0};
     spv_spend(r, 1);
     spv_block *join = block->is_loop ? open_loop(r, &open, block) : block->first_join;
-    spv_block *next = NULL;
+    spv_block *next = nullptr;
     if (translate_instructions(r, block)) {
         /* The if of a conditional branch serves as the construct of the innermost join. */
         bool is_conditional = r->in.op == SpvOpBranchConditional;
@@ -267,9 +267,9 @@ static spv_block *translate_block(spv_reader *r, spv_block *block)
         lw_end(b, open.items[i].construct);
         next = open.items[i].join;
         if (next)
-            next->before = NULL;
+            next->before = nullptr;
         if (open.items[i].construct == block->repeater)
-            block->repeater = NULL;
+            block->repeater = nullptr;
     }
     return next;
 }

@@ -122,7 +122,7 @@ static lw_value float_to_integer(spv_reader *r, lw_value x, bool is_signed)
         const char *format =
             lw_printf(r->keep, "conversion of %%g to %s %u-bit integer, which cannot hold it",
                       is_signed ? "a signed" : "an unsigned", lw_bits(type));
-        spv_undefined(r, lw_not(b, fits), format, x, NULL);
+        spv_undefined(r, lw_not(b, fits), format, x, nullptr);
     }
     return lw_convert(b, is_signed ? LW_OP_ftos : LW_OP_ftou, type, x);
 }
@@ -145,7 +145,7 @@ static lw_value component(spv_reader *r, unsigned i)
     case SpvOpQuantizeToF16:
         return lw_quantize_to_half(r->b, spv_component(r, 3, i));
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

@@ -239,7 +239,8 @@ static lw_value component(spv_reader *r, unsigned i)
     case SpvOpIsInf:
         return lw_is_inf(r->b, spv_wide_component(r, 3, i));
     default:
-        return r->in.op >= SpvOpFOrdEqual && r->in.op <= SpvOpFUnordGreaterThanEqual ? compare(r, i) : NULL;
+        return r->in.op >= SpvOpFOrdEqual && r->in.op <= SpvOpFUnordGreaterThanEqual ? compare(r, i)
+                                                                                     : nullptr;
     }
 }
 

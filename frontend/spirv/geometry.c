@@ -119,7 +119,7 @@ static void refract(spv_reader *r)
 static lw_value minor_of(lw_builder *b, const vector *m, unsigned size, unsigned rows, unsigned columns)
 {
     unsigned column = (unsigned)__builtin_ctz(columns), other_columns = columns & (columns - 1);
-    lw_value sum = NULL;
+    lw_value sum = nullptr;
     bool subtracts = false;
     for (unsigned row = 0; row < size; row++) {
         if (!(rows >> row & 1))

@@ -133,7 +133,7 @@ static lw_value bound_exactly(spv_reader *r, uint32_t number, unsigned i)
                     number == GLSLstd450NMin || number == GLSLstd450NMax;
     lw_type type = r->in.result->type->scalar;
     if (!is_bound || spv_allows(r, type, SpvFPFastMathModeNSZMask))
-        return NULL;
+        return nullptr;
     lw_value x = spv_wide_component(r, SPV_EXTENDED, i), y = spv_wide_component(r, SPV_EXTENDED + 1, i);
     if (!is_clamp)
         return spv_narrow(r, type, ordered(r, number, x, y));
@@ -161,7 +161,7 @@ static lw_value component(spv_reader *r, unsigned i)
     if (bounded)
         return bounded;
     const function *f = &functions[number < GLSLstd450Count ? number : GLSLstd450Bad];
-    return f->unary || f->binary || f->ternary ? apply(r, f, i) : NULL;
+    return f->unary || f->binary || f->ternary ? apply(r, f, i) : nullptr;
 }
 
 /* Modf and Frexp give their second result in a struct, or through a pointer. */
@@ -171,7 +171,7 @@ static void split(spv_reader *r, bool is_frexp, bool in_struct)
     uint64_t count = x->type->parts;
     lw_value *out = spv_results(r, in_struct ? 2 * count : count);
     spv_pointer to = in_struct ? (spv_pointer){0} : spv_pointer_operand(r, SPV_EXTENDED + 1);
-    const spv_type *type = in_struct ? spv_child(r, r->in.result->type, 1, NULL) : to.type;
+    const spv_type *type = in_struct ? spv_child(r, r->in.result->type, 1, nullptr) : to.type;
     if (!type || !spv_is_number(type) || type->parts != count || type->is_float == is_frexp)
         spv_invalid(r, "the second result has the wrong type");
     spv_value *second = spv_new_value(r, type);

@@ -20,7 +20,7 @@ spv_grammar spv_grammar_of(uint32_t opcode)
     switch (opcode) {
 #include "frontend/spirv/newer.h"
     default:
-        return (spv_grammar){NULL, ""};
+        return (spv_grammar){nullptr, ""};
     }
 }
 
@@ -41,7 +41,7 @@ const char *spv_number_name(const char *kind, uint32_t number)
     for (size_t i = 0; i < LW_COUNT(names); i++)
         if (names[i].number == number && strcmp(names[i].kind, kind) == 0)
             return names[i].name;
-    return NULL;
+    return nullptr;
 }
 
 typedef struct disassembler {
@@ -57,7 +57,7 @@ static uint32_t word_at(const disassembler *d, uint32_t index)
     return d->swapped ? __builtin_bswap32(d->words[index]) : d->words[index];
 }
 
-__attribute__((format(printf, 2, 3))) static void put(disassembler *d, const char *format, ...)
+[[gnu::format(printf, 2, 3)]] static void put(disassembler *d, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

@@ -31,7 +31,7 @@ static bool is_terminator(uint32_t op)
 static block_list find_blocks(spv_reader *r, spv_function *function)
 {
     block_list blocks = {0};
-    spv_block *open = NULL;
+    spv_block *open = nullptr;
     uint32_t line_at = 0;
     for (uint32_t at = function->at; at <= function->end; at += r->in.count) {
         spv_visit(r, at);
@@ -47,7 +47,7 @@ static block_list find_blocks(spv_reader *r, spv_function *function)
         } else if (open && is_terminator(op)) {
             function->return_count += op == SpvOpReturn || op == SpvOpReturnValue;
             open->terminator_at = at;
-            open = NULL;
+            open = nullptr;
         } else if (spv_is_line(r)) {
             line_at = at;
         }
@@ -104,12 +104,12 @@ static block_list order_blocks(spv_reader *r, const spv_function *function, spv_
             found->order = UINT32_MAX;
             find_successors(r, function, found);
             LW_PUSH(r->scratch, path, (step){found, 0});
-            found = NULL;
+            found = nullptr;
         }
         step *last = &path.items[path.count - 1];
         if (last->next < last->block->successors.count) {
             spv_block *successor = last->block->successors.items[last->next++];
-            found = successor->order ? NULL : successor;
+            found = successor->order ? nullptr : successor;
         } else {
             LW_PUSH(r->scratch, done, last->block);
             last->block->order = done.count;

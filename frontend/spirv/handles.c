@@ -27,7 +27,7 @@ static const spv_type *handle_type_of(spv_reader *r, const spv_variable *variabl
 {
     spv_spend(r, 1);
     if (!variable->used || variable->storage != SpvStorageClassUniformConstant)
-        return NULL;
+        return nullptr;
     return variable->type->kind == SPV_ARRAY ? variable->type->element : variable->type;
 }
 
@@ -58,7 +58,7 @@ static void take_case(spv_reader *r, lw_instr *choice, const spv_value *image, s
 {
     const spv_value *result = r->in.result;
     translate(r, image);
-    lw_exit(r->b, choice, result ? result->parts : NULL, result ? spv_width(r) : 0);
+    lw_exit(r->b, choice, result ? result->parts : nullptr, result ? spv_width(r) : 0);
 }
 
 /* A combined descriptor's sampler cannot be parted from its image. */
@@ -99,7 +99,7 @@ void spv_with_descriptors(spv_reader *r, const spv_value *handle, spv_image_fn *
             take_case(r, choice, &image, translate);
         lw_end(b, guard);
     }
-    lw_exit(b, choice, result ? spv_zero(r, result->type)->parts : NULL, count);
+    lw_exit(b, choice, result ? spv_zero(r, result->type)->parts : nullptr, count);
     lw_end(b, choice);
     for (unsigned i = 0; i < count; i++)
         result->parts[i] = choice->results[i];

@@ -45,11 +45,11 @@ static lw_value divide(spv_reader *r, binary_fn *op, lw_value x, lw_value y)
 {
     lw_builder *b = r->b;
     if (spv_checks(r))
-        spv_undefined(r, lw_binary_imm(b, LW_OP_ieq, y, 0), "integer division by zero", NULL, NULL);
+        spv_undefined(r, lw_binary_imm(b, LW_OP_ieq, y, 0), "integer division by zero", nullptr, nullptr);
     if (spv_checks(r) && r->in.op != SpvOpUDiv && r->in.op != SpvOpUMod) {
         lw_value is_lowest = lw_binary_imm(b, LW_OP_ieq, x, lw_ones(x->type) / 2 + 1);
         spv_undefined(r, lw_and(b, is_lowest, lw_binary_imm(b, LW_OP_ieq, y, UINT64_MAX)),
-                      "division of the lowest integer by -1, which overflows", NULL, NULL);
+                      "division of the lowest integer by -1, which overflows", nullptr, nullptr);
     }
     return op(b, x, y);
 }
@@ -61,7 +61,7 @@ static lw_value shift(spv_reader *r, lw_op op, lw_value x, lw_value amount)
     if (spv_checks(r))
         spv_undefined(r, lw_ule(b, lw_const(b, amount->type, width), amount),
                       lw_printf(r->keep, "shift by %%u, which is not below the width of %u", width), amount,
-                      NULL);
+                      nullptr);
     return lw_binary(b, op, x, lw_resize(b, x->type, amount, false));
 }
 
@@ -208,7 +208,7 @@ static lw_value component(spv_reader *r, unsigned i)
     default: {
         bool swapped;
         lw_op op = same_op(r->in.op, &swapped);
-        return op == LW_OP_COUNT ? NULL : lw_binary(b, op, swapped ? Y : X, swapped ? X : Y);
+        return op == LW_OP_COUNT ? nullptr : lw_binary(b, op, swapped ? Y : X, swapped ? X : Y);
     }
     }
 #undef X

@@ -47,7 +47,7 @@ static bool visit_next(spv_reader *r)
 static const char *without_preamble(const char *text)
 {
     static const char start[] = "// OpModuleProcessed", end[] = "#line 1\n";
-    const char *found = strncmp(text, start, strlen(start)) == 0 ? strstr(text, end) : NULL;
+    const char *found = strncmp(text, start, strlen(start)) == 0 ? strstr(text, end) : nullptr;
     return found ? found + strlen(end) : text;
 }
 
@@ -58,9 +58,9 @@ static const char *source_of_file(spv_reader *r, uint32_t file)
         return entry->source;
     spv_instr outer = spv_visit(r, entry->source_at);
     lw_text text = {.arena = r->keep};
-    lw_append(&text, "%s", spv_string(r, 4, NULL));
+    lw_append(&text, "%s", spv_string(r, 4, nullptr));
     while (visit_next(r) && r->in.op == SpvOpSourceContinued)
-        lw_append(&text, "%s", spv_string(r, 1, NULL));
+        lw_append(&text, "%s", spv_string(r, 1, nullptr));
     r->in = outer;
     return entry->source = without_preamble(text.chars);
 }
@@ -98,7 +98,7 @@ static uint32_t number_operand(spv_reader *r, uint32_t k)
 static void clear_position(lw_loc *loc)
 {
     loc->frame = (lw_frame){.function = loc->frame.function};
-    loc->source = NULL;
+    loc->source = nullptr;
 }
 
 static void use_file(spv_reader *r, uint32_t file)
@@ -263,12 +263,12 @@ const lw_loc *spv_first_use(spv_reader *r)
 {
     bool declares = r->in.op == SpvOpVariable || r->in.op == SpvNewOpUntypedVariableKHR;
     uint32_t id = declares && r->in.at + 2 < r->word_count ? r->in.words[2] : 0;
-    const spv_variable *variable = id < r->id_count && r->ids[id] ? r->ids[id]->variable : NULL;
+    const spv_variable *variable = id < r->id_count && r->ids[id] ? r->ids[id]->variable : nullptr;
     if (!variable || !variable->line_at)
-        return NULL;
+        return nullptr;
     spv_instr declaration = spv_visit(r, variable->line_at);
     r->where = (lw_loc){0};
     spv_follow_location(r);
     r->in = declaration;
-    return r->where.frame.line ? &r->where : NULL;
+    return r->where.frame.line ? &r->where : nullptr;
 }

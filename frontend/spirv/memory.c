@@ -58,7 +58,7 @@ static counted_loop begin_counting(lw_builder *b, lw_value count)
 {
     counted_loop loop = {.counter = lw_variable(b, count->type)};
     lw_set(b, loop.counter, lw_const(b, count->type, 0));
-    loop.construct = lw_begin_loop(b, NULL, 0);
+    loop.construct = lw_begin_loop(b, nullptr, 0);
     loop.index = lw_get(b, loop.counter);
     lw_exit_if(b, lw_ule(b, count, loop.index), loop.construct);
     return loop;

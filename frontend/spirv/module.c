@@ -14,7 +14,7 @@ spv_instr spv_visit(spv_reader *r, uint32_t at)
 {
     spv_instr outer = r->in;
     uint32_t first = r->words[at];
-    r->in = (spv_instr){r->words + at, first & SpvOpCodeMask, first >> SpvWordCountShift, at, NULL};
+    r->in = (spv_instr){r->words + at, first & SpvOpCodeMask, first >> SpvWordCountShift, at, nullptr};
     return outer;
 }
 
@@ -74,7 +74,7 @@ const spv_decoration *spv_decoration_of(spv_reader *r, uint32_t id, uint32_t kin
             return d;
         spv_spend(r, 1);
     }
-    return NULL;
+    return nullptr;
 }
 
 uint32_t spv_decoration_word(spv_reader *r, const spv_decoration *decoration, uint32_t index)
@@ -106,7 +106,7 @@ const char *spv_decoration_text(spv_reader *r, const spv_decoration *decoration,
 const char *spv_name_of(spv_reader *r, uint32_t id)
 {
     const spv_decoration *name = spv_decoration_of(r, id, SPV_NAMED);
-    return name ? spv_decoration_text(r, name, NULL) : "";
+    return name ? spv_decoration_text(r, name, nullptr) : "";
 }
 
 const char *spv_text_of(spv_reader *r, uint32_t string_id)
@@ -115,7 +115,7 @@ const char *spv_text_of(spv_reader *r, uint32_t string_id)
         spv_invalid(r, "%%%u is not a string", string_id);
     spv_id *entry = r->ids[string_id];
     if (!entry->text)
-        entry->text = keep_string(r, entry->at, 2, NULL);
+        entry->text = keep_string(r, entry->at, 2, nullptr);
     return entry->text;
 }
 
@@ -245,10 +245,10 @@ static void index_definition(spv_reader *r, uint32_t index, spv_function **open)
     if (entry->at)
         spv_invalid(r, "%%%u is defined twice", spv_word(r, index));
     entry->at = r->in.at;
-    entry->is_local = *open != NULL;
+    entry->is_local = *open != nullptr;
     switch (r->in.op) {
     case SpvOpExtInstImport:
-        entry->set = set_named(spv_string(r, 2, NULL));
+        entry->set = set_named(spv_string(r, 2, nullptr));
         break;
     case SpvOpVariable:
     case SpvNewOpUntypedVariableKHR:
@@ -312,7 +312,7 @@ static void read_header(spv_reader *r)
 void spv_index_module(spv_reader *r)
 {
     read_header(r);
-    spv_function *open = NULL;
+    spv_function *open = nullptr;
     for (uint32_t at = SPV_HEADER_WORDS; at < r->word_count; at += r->in.count) {
         spv_visit(r, at);
         if (r->in.count == 0)
@@ -326,7 +326,7 @@ void spv_index_module(spv_reader *r)
             index_annotation(r);
         } else if (r->in.op == SpvOpFunctionEnd) {
             open->end = at;
-            open = NULL;
+            open = nullptr;
         }
     }
     if (open)

@@ -116,7 +116,7 @@ static spv_pointer step_to_member(spv_reader *r, spv_pointer pointer, lw_value i
 {
     if (!lw_is_const(index))
         spv_invalid(r, "a struct's member must be chosen by a constant");
-    spv_child(r, pointer.type, (uint32_t)LW_MIN(index->imm, UINT32_MAX), NULL);
+    spv_child(r, pointer.type, (uint32_t)LW_MIN(index->imm, UINT32_MAX), nullptr);
     const spv_member *member = &pointer.type->members[index->imm];
     if (pointer.laid_out && !member->has_offset)
         spv_invalid(r, "member %u of the type %%%u has no Offset", (unsigned)index->imm, pointer.type->id);
@@ -238,7 +238,7 @@ static lw_pointer resolve_address(spv_reader *r, const spv_pointer *pointer)
 static lw_pointer resolve_shared(spv_reader *r, const spv_pointer *pointer)
 {
     lw_builder *b = r->b;
-    lw_pointer at = {NULL, lw_i64(b, 0), offset_of(r, pointer)};
+    lw_pointer at = {nullptr, lw_i64(b, 0), offset_of(r, pointer)};
     if (!r->shared_objects.count)
         spv_invalid(r, "there is no Workgroup memory to point into");
     for (uint32_t i = 0; i < r->shared_objects.count; i++) {
@@ -333,7 +333,7 @@ static void step_sideways(spv_reader *r, spv_pointer *pointer, const spv_type *t
 /* Reads a pointer operand, and before it the type to view it as if the instruction is an untyped one. */
 static spv_pointer base_operand(spv_reader *r, uint32_t *next, bool untyped)
 {
-    const spv_type *view = untyped ? spv_type_of(r, spv_word(r, (*next)++)) : NULL;
+    const spv_type *view = untyped ? spv_type_of(r, spv_word(r, (*next)++)) : nullptr;
     spv_pointer pointer = spv_pointer_operand(r, (*next)++);
     if (view)
         spv_view_as(r, &pointer, view);

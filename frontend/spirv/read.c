@@ -18,7 +18,7 @@ static const entry_point *entry_named(spv_reader *r, const entry_list *entries, 
     for (uint32_t i = 0; i < entries->count; i++)
         if (strcmp(entries->items[i].name, name) == 0)
             return &entries->items[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Where several variants of one name apply to this CPU, the first is taken. */
@@ -29,7 +29,8 @@ static entry_list list_entries(spv_reader *r)
     for (uint32_t i = 0; i < r->entries.count; i++) {
         spv_visit(r, r->entries.items[i]);
         uint32_t skip = r->in.op != SpvOpEntryPoint;
-        entry_point entry = {.name = spv_string(r, 3 + skip, NULL), .condition = skip ? spv_word(r, 1) : 0};
+        entry_point entry = {.name = spv_string(r, 3 + skip, nullptr),
+                             .condition = skip ? spv_word(r, 1) : 0};
         if (spv_word(r, 1 + skip) != SpvExecutionModelGLCompute || (skip && !spv_holds(r, entry.condition)) ||
             entry_named(r, &entries, entry.name))
             continue;
@@ -50,7 +51,7 @@ static const entry_point *choose_entry(spv_reader *r, const entry_list *entries)
     const char *wanted = r->request->params->entry;
     const entry_point *entry = wanted                ? entry_named(r, entries, wanted)
                                : entries->count == 1 ? entries->items
-                                                     : NULL;
+                                                     : nullptr;
     if (entry || (!wanted && entries->count && r->request->reflect_only))
         return entry;
     if (!entries->count)
@@ -150,7 +151,7 @@ static void read_module(void *user)
     spv_check_capabilities(r);
 
     entry_list entries = list_entries(r);
-    const entry_point *entry = params->function ? NULL : choose_entry(r, &entries);
+    const entry_point *entry = params->function ? nullptr : choose_entry(r, &entries);
     if (!entry && !params->function)
         return;
     spv_function *root = entry ? entry->function : spv_find_function(r, params->function);
@@ -174,7 +175,7 @@ static void read_module(void *user)
     r->program->fn = lw_end_func(r->b);
 }
 
-static _Noreturn void fail_in_place(spv_reader *r)
+[[noreturn]] static void fail_in_place(spv_reader *r)
 {
     lw_status status = r->trap->status;
     lw_trap *trap = r->trap;
@@ -185,16 +186,16 @@ static _Noreturn void fail_in_place(spv_reader *r)
     lw_disassemble(r->words, r->word_count, r->in.at, instruction, sizeof instruction);
     lw_text text = {.arena = r->keep};
     lw_append_shown(&text, trap->message, strlen(trap->message));
-    const lw_loc *loc = r->call ? r->b->loc : NULL;
+    const lw_loc *loc = r->call ? r->b->loc : nullptr;
     /* glslang gives a declaration no line. */
-    const lw_loc *use = loc && loc->frame.line ? NULL : spv_first_use(r);
+    const lw_loc *use = loc && loc->frame.line ? nullptr : spv_first_use(r);
     loc = use ? use : loc;
     /* A frame without a line shows its instruction. */
     if (!loc || loc->frame.line || !loc->caller || loc->word != r->in.at)
         lw_append(&text, "\n  at word %u: %s", r->in.at, instruction);
     if (loc && (loc->frame.line || loc->caller)) {
         lw_append(&text, "\n");
-        lw_append_backtrace(&text, loc, use ? "first used here" : NULL);
+        lw_append_backtrace(&text, loc, use ? "first used here" : nullptr);
         text.length--;
     }
     lw_fail(trap, status, "%.*s", (int)text.length, text.chars);

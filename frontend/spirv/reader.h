@@ -255,7 +255,7 @@ uint32_t spv_decoration_word(spv_reader *r, const spv_decoration *decoration, ui
 const char *spv_decoration_text(spv_reader *r, const spv_decoration *decoration, uint32_t *after);
 const char *spv_name_of(spv_reader *r, uint32_t id);
 const char *spv_text_of(spv_reader *r, uint32_t string_id);
-_Noreturn void spv_refuse_number(spv_reader *r, const char *what, const char *kind, uint32_t number);
+[[noreturn]] void spv_refuse_number(spv_reader *r, const char *what, const char *kind, uint32_t number);
 
 /* types.c */
 const spv_type *spv_type_of(spv_reader *r, uint32_t id);

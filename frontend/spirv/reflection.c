@@ -113,9 +113,9 @@ static lw_format format_of(uint32_t image_format)
         "R64_UINT",
         "R64_SINT",
     };
-    _Static_assert(LW_COUNT(names) == SpvImageFormatR64i, "");
+    static_assert(LW_COUNT(names) == SpvImageFormatR64i);
     const lw_format_info *info =
-        image_format - 1 < LW_COUNT(names) ? lw_format_named(names[image_format - 1]) : NULL;
+        image_format - 1 < LW_COUNT(names) ? lw_format_named(names[image_format - 1]) : nullptr;
     return info ? info->format : 0;
 }
 
@@ -242,7 +242,7 @@ void spv_reflect_resources(spv_reader *r)
     reflection->bindings = r->bindings = LW_NEW(r->keep, lw_binding_info, found.count);
     for (uint32_t i = 0; i < found.count; i++) {
         const resource *next = &found.items[i];
-        lw_binding_info *last = i ? &r->bindings[reflection->binding_count - 1] : NULL;
+        lw_binding_info *last = i ? &r->bindings[reflection->binding_count - 1] : nullptr;
         spv_visit(r, r->ids[next->variable->id]->at);
         if (!last || last->set != next->info.set || last->binding != next->info.binding)
             r->bindings[reflection->binding_count++] = next->info;

@@ -32,8 +32,8 @@ static void send(spv_reader *r, report *it)
     it->site.loc = r->b->loc;
     it->site.args = it->args.items;
     it->site.arg_count = it->args.count;
-    lw_build_hook(r->b, lw_add_site(r->keep, r->program, it->site), it->values.items, it->values.count, NULL,
-                  0, NULL);
+    lw_build_hook(r->b, lw_add_site(r->keep, r->program, it->site), it->values.items, it->values.count,
+                  nullptr, 0, nullptr);
 }
 
 static void add_format(spv_reader *r, report *to, uint32_t index)
@@ -55,13 +55,13 @@ static const char *constant_text(spv_reader *r, const spv_value *value)
 {
     if (value->type->kind != SPV_ARRAY || value->type->element->scalar != LW_I8 ||
         value->type->element->count)
-        return NULL;
+        return nullptr;
     lw_text text = {.arena = r->keep};
     lw_append(&text, "%s", "");
     for (uint32_t i = 0; i < value->type->count; i++) {
         lw_value byte = spv_extract(r, value, i)->parts[0];
         if (!lw_is_const(byte))
-            return NULL;
+            return nullptr;
         if (!byte->imm)
             break;
         lw_append(&text, "%c", (char)byte->imm);
@@ -108,13 +108,13 @@ void spv_abort(spv_reader *r)
             add_format(r, &abort, SPV_EXTENDED + 1);
     }
     send(r, &abort);
-    lw_exit(r->b, r->b->fn->body, NULL, 0);
+    lw_exit(r->b, r->b->fn->body, nullptr, 0);
 }
 
 void spv_unreachable(spv_reader *r)
 {
     send(r, &(report){.site.kind = LW_SITE_UNREACHABLE});
-    lw_exit(r->b, r->b->fn->body, NULL, 0);
+    lw_exit(r->b, r->b->fn->body, nullptr, 0);
 }
 
 bool spv_checks(const spv_reader *r)
@@ -154,5 +154,5 @@ void spv_check_index(spv_reader *r, lw_value condition, lw_value index, uint32_t
     lw_value is_past = lw_ule(b, lw_i64(b, length), lw_resize(b, LW_I64, index, false));
     lw_site site = {.kind = LW_SITE_UNDEFINED, .out_of_bounds = true};
     site.text = lw_printf(r->keep, "index %%d, where the length is %u", length);
-    report_if(r, lw_and(b, condition, is_past), site, index, NULL);
+    report_if(r, lw_and(b, condition, is_past), site, index, nullptr);
 }

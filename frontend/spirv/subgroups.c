@@ -161,7 +161,7 @@ static lw_value scalar_result(spv_reader *r)
     case SpvOpGroupNonUniformBallotFindMSB:
         return find_bit(r, r->in.op == SpvOpGroupNonUniformBallotFindMSB);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -227,11 +227,11 @@ static lw_value combine_lanes(spv_reader *r, lw_combine combine, unsigned i)
     bool is_float = combine >= LW_COMBINE_FADD && combine <= LW_COMBINE_FMAX;
     lw_value x = is_float ? spv_wide_component(r, 5, i) : spv_component(r, 5, i);
     if (operation == SpvGroupOperationInclusiveScan || operation == SpvGroupOperationExclusiveScan) {
-        x = across(r, LW_OP_scan, combine | (operation == SpvGroupOperationExclusiveScan) << 8, x, NULL);
+        x = across(r, LW_OP_scan, combine | (operation == SpvGroupOperationExclusiveScan) << 8, x, nullptr);
     } else if (operation == SpvGroupOperationReduce || operation == SpvGroupOperationClusteredReduce) {
         uint32_t cluster =
             operation == SpvGroupOperationReduce ? 0 : cluster_operand(r, 6) % subgroup_size(r);
-        x = cluster == 1 ? x : across(r, LW_OP_reduce, combine | cluster << 8, x, NULL);
+        x = cluster == 1 ? x : across(r, LW_OP_reduce, combine | cluster << 8, x, nullptr);
     } else {
         spv_unsupported(r, "the group operation %u is not supported", operation);
     }
@@ -246,12 +246,12 @@ static lw_value component(spv_reader *r, unsigned i)
         LW_COMBINE_FMIN, LW_COMBINE_SMAX, LW_COMBINE_UMAX, LW_COMBINE_FMAX, LW_COMBINE_AND,  LW_COMBINE_OR,
         LW_COMBINE_XOR,  LW_COMBINE_AND,  LW_COMBINE_OR,   LW_COMBINE_XOR,
     };
-    _Static_assert(LW_COUNT(combines) == SpvOpGroupNonUniformLogicalXor - SpvOpGroupNonUniformIAdd + 1, "");
+    static_assert(LW_COUNT(combines) == SpvOpGroupNonUniformLogicalXor - SpvOpGroupNonUniformIAdd + 1);
     uint32_t op = r->in.op;
     switch (op) {
     case SpvOpGroupNonUniformBroadcastFirst:
     case SpvOpSubgroupFirstInvocationKHR:
-        return across(r, LW_OP_first, 0, spv_component(r, r->in.count - 1, i), NULL);
+        return across(r, LW_OP_first, 0, spv_component(r, r->in.count - 1, i), nullptr);
     case SpvOpSubgroupReadInvocationKHR:
         return across(r, LW_OP_shuffle, 0, spv_component(r, 3, i), source_lane(r));
     case SpvOpGroupNonUniformBroadcast:
@@ -265,7 +265,7 @@ static lw_value component(spv_reader *r, unsigned i)
         return across(r, LW_OP_shuffle, 0, spv_component(r, 4, i), source_lane(r));
     default:
         if (op < SpvOpGroupNonUniformIAdd || op > SpvOpGroupNonUniformLogicalXor)
-            return NULL;
+            return nullptr;
         return combine_lanes(r, combines[op - SpvOpGroupNonUniformIAdd], i);
     }
 }

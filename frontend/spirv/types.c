@@ -1,6 +1,7 @@
 /* Makes types when they are first needed, with their scalars and their packed layout. */
 #include "frontend/spirv/reader.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 /* Sizes and counts stop growing here, far above every limit and far below overflow. */
@@ -9,7 +10,7 @@
 static uint64_t times(uint64_t a, uint64_t b)
 {
     uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? SATURATED : LW_MIN(product, SATURATED);
+    return ckd_mul(&product, a, b) ? SATURATED : LW_MIN(product, SATURATED);
 }
 
 static void make_scalar(spv_type *type, spv_kind kind, lw_type scalar)
@@ -55,7 +56,7 @@ static void list_parts(spv_reader *r, spv_type *type)
     spv_spend(r, type->parts / 8);
     lw_type *part_types = LW_NEW(r->scratch, lw_type, type->parts);
     for (uint64_t i = 0, first = 0; first < type->parts; i++) {
-        const spv_type *child = spv_child(r, type, (uint32_t)i, NULL);
+        const spv_type *child = spv_child(r, type, (uint32_t)i, nullptr);
         if (child->parts)
             memcpy(part_types + first, child->part_types, child->parts * sizeof *part_types);
         first += child->parts;
@@ -155,7 +156,7 @@ static void decorate_member(spv_reader *r, spv_member *member, const spv_decorat
 {
     switch (decoration->kind) {
     case SPV_NAMED:
-        member->name = spv_decoration_text(r, decoration, NULL);
+        member->name = spv_decoration_text(r, decoration, nullptr);
         break;
     case SpvDecorationOffset:
         member->offset = spv_decoration_word(r, decoration, 0);
@@ -311,7 +312,7 @@ const spv_type *spv_pointee(spv_reader *r, const spv_type *pointer)
 {
     if (pointer->kind != SPV_POINTER)
         spv_invalid(r, "%%%u is not a pointer type", pointer->id);
-    return pointer->pointee ? spv_type_of(r, pointer->pointee) : NULL;
+    return pointer->pointee ? spv_type_of(r, pointer->pointee) : nullptr;
 }
 
 const spv_type *spv_child(spv_reader *r, const spv_type *type, uint32_t index, uint64_t *first_part)

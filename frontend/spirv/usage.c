@@ -8,7 +8,7 @@ typedef LW_LIST(spv_function *) function_list;
 static spv_variable *variable_at(spv_reader *r, uint32_t index)
 {
     uint32_t id = spv_word(r, index);
-    return id < r->id_count && r->ids[id] ? r->ids[id]->variable : NULL;
+    return id < r->id_count && r->ids[id] ? r->ids[id]->variable : nullptr;
 }
 
 static bool stores_its_constant(spv_reader *r, spv_variable *variable)
@@ -52,7 +52,7 @@ static void scan_instruction(spv_reader *r, function_list *pending, uint32_t lin
     const char *operand = spv_grammar_of(r->in.op).operands;
     for (uint32_t i = 1; i < r->in.count && *operand && *operand != 's';
          i++, operand = spv_next_operand(operand)) {
-        spv_variable *variable = *operand == 'i' ? variable_at(r, i) : NULL;
+        spv_variable *variable = *operand == 'i' ? variable_at(r, i) : nullptr;
         if (variable)
             note_use(r, variable, i, line_at);
     }
@@ -75,7 +75,7 @@ void spv_find_usage(spv_reader *r, spv_function *root)
         const spv_variable *variable = r->globals.items[i];
         spv_visit(r, r->ids[variable->id]->at);
         spv_variable *target =
-            variable->used && variable->initializer ? variable_at(r, r->in.count - 1) : NULL;
+            variable->used && variable->initializer ? variable_at(r, r->in.count - 1) : nullptr;
         if (target)
             target->used = target->modified = true;
     }

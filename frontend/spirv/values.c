@@ -142,10 +142,10 @@ lw_value *spv_results(spv_reader *r, uint64_t count)
 
 bool spv_each_component(spv_reader *r, lw_value (*component)(spv_reader *r, unsigned i))
 {
-    lw_value first = r->in.result ? component(r, 0) : NULL;
+    lw_value first = r->in.result ? component(r, 0) : nullptr;
     for (unsigned i = 0; first && i < spv_width(r); i++)
         r->in.result->parts[i] = i ? component(r, i) : first;
-    return first != NULL;
+    return first != nullptr;
 }
 
 void spv_give(spv_reader *r, const spv_value *value)
@@ -235,7 +235,7 @@ static void check_result(spv_reader *r, const spv_value *result)
 {
     const spv_type *type = result->type;
     bool fits = result->pointer ? type->kind == SPV_POINTER || type->is_handle || !result->parts
-                                : result->parts != NULL;
+                                : result->parts != nullptr;
     for (unsigned i = 0; fits && !result->pointer && i < type->parts; i++)
         fits = result->parts[i] && result->parts[i]->type == type->part_types[i];
     if (!fits)
@@ -254,7 +254,7 @@ void spv_translate(spv_reader *r)
     bool has_result = grammar.operands[0] == 'T';
     spv_spend(r, 1 + r->in.count / 4);
     /* These may be declared, but nothing can use them. */
-    const spv_type *undefined = r->in.op == SpvOpUndef ? spv_type_of(r, spv_word(r, 1)) : NULL;
+    const spv_type *undefined = r->in.op == SpvOpUndef ? spv_type_of(r, spv_word(r, 1)) : nullptr;
     if (undefined && (undefined->is_unsized || spv_is_handle_array(undefined)))
         return;
     if (has_result)

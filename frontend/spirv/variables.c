@@ -81,7 +81,7 @@ static spv_pointer create_shared(spv_reader *r, const spv_variable *variable, co
     const spv_type *type = variable->type;
     expect_data(r, type);
     spv_pointer pointer = {.space = LW_SPACE_SHARED, .type = type};
-    pointer.is_volatile = spv_decoration_of(r, variable->id, SpvDecorationVolatile) != NULL;
+    pointer.is_volatile = spv_decoration_of(r, variable->id, SpvDecorationVolatile) != nullptr;
     pointer.laid_out = type->is_block && type->count && type->members[0].has_offset;
     uint64_t size = pointer.laid_out ? spv_layout_of(r, type, true)->size : type->packed_size;
     bool is_aliased = pointer.laid_out && spv_decoration_of(r, variable->id, SpvDecorationAliased);
@@ -153,11 +153,11 @@ void spv_create_globals(spv_reader *r)
         spv_variable *variable = r->globals.items[i];
         spv_visit(r, r->ids[variable->id]->at);
         if (variable->used || spv_decoration_of(r, variable->id, SpvDecorationBinding))
-            variable->type = variable->used || !spv_is_removed(r, variable->id) ? declared_type(r) : NULL;
+            variable->type = variable->used || !spv_is_removed(r, variable->id) ? declared_type(r) : nullptr;
     }
     spv_reflect_resources(r);
 
-    const spv_pointer *blocks = NULL;
+    const spv_pointer *blocks = nullptr;
     for (uint32_t i = 0; i < r->globals.count; i++) {
         spv_variable *variable = r->globals.items[i];
         if (!variable->used)

@@ -69,7 +69,7 @@ lw_entry *lw_entry_create(const lw_digest *key, const lw_code *code)
 {
     lw_entry *entry = malloc(sizeof *entry + code->size);
     if (!entry)
-        return NULL;
+        return nullptr;
     *entry = (lw_entry){.build = this_build(), .key = *key, .image_bytes = code->size, .facts = code->facts};
     memcpy(entry->image, code->image, code->size);
     entry->checksum = checksum_of(entry, lw_entry_size(entry));
@@ -79,7 +79,7 @@ lw_entry *lw_entry_create(const lw_digest *key, const lw_code *code)
 lw_entry *lw_entry_copy(const void *data, size_t size)
 {
     void *copy = malloc(size);
-    return copy ? memcpy(copy, data, size) : NULL;
+    return copy ? memcpy(copy, data, size) : nullptr;
 }
 
 size_t lw_entry_measure(const void *data, size_t available)

@@ -24,20 +24,20 @@ enum { SHELVES = 64, SHELF_BYTES = 4 << 20, SHELF_FILES = 128, KEY_DIGITS = 2 * 
 static char *join(const char *start, const char *rest)
 {
     char *path;
-    return asprintf(&path, "%s%s", start, rest) < 0 ? NULL : path;
+    return asprintf(&path, "%s%s", start, rest) < 0 ? nullptr : path;
 }
 
 char *lw_folder_choose(const lw_context_params *params)
 {
     const char *caches = lw_setting("XDG_CACHE_HOME"), *home = lw_setting("HOME");
     if (params->no_cache || !lw_switch("LANEWISE_CACHE", true))
-        return NULL;
+        return nullptr;
     if (params->cache_dir)
-        return *params->cache_dir ? strdup(params->cache_dir) : NULL;
+        return *params->cache_dir ? strdup(params->cache_dir) : nullptr;
     /* The XDG specification has relative paths ignored. */
     if (caches && caches[0] == '/')
         return join(caches, "/lanewise");
-    return home && home[0] == '/' ? join(home, "/.cache/lanewise") : NULL;
+    return home && home[0] == '/' ? join(home, "/.cache/lanewise") : nullptr;
 }
 
 static bool path_of(const char *folder, const lw_digest *key, char path[PATH_MAX])
@@ -60,16 +60,16 @@ lw_entry *lw_folder_find(const char *folder, const lw_digest *key)
     char path[PATH_MAX];
     int file = path_of(folder, key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
     if (file < 0)
-        return NULL;
+        return nullptr;
     struct stat status;
-    lw_entry *entry = NULL;
+    lw_entry *entry = nullptr;
     if (fstat(file, &status) == 0 && is_private_file(&status) && status.st_size <= SHELF_BYTES)
         entry = malloc((size_t)status.st_size);
     if (entry &&
         (read(file, entry, (size_t)status.st_size) != status.st_size ||
          !lw_entry_is_sound(entry, (size_t)status.st_size) || memcmp(&entry->key, key, sizeof *key) != 0)) {
         free(entry);
-        entry = NULL;
+        entry = nullptr;
     }
     close(file);
     return entry;

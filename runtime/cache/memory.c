@@ -33,16 +33,16 @@ void lw_cache_destroy(lw_cache **cache)
     tdestroy((*cache)->tree, free);
     pthread_mutex_destroy(&(*cache)->lock);
     free(*cache);
-    *cache = NULL;
+    *cache = nullptr;
 }
 
 lw_entry *lw_cache_find(lw_cache *cache, const lw_digest *key)
 {
     pthread_mutex_lock(&cache->lock);
     lw_entry **node = tfind(&(lw_entry){.key = *key}, &cache->tree, compare_keys);
-    const lw_entry *entry = node ? *node : NULL;
+    const lw_entry *entry = node ? *node : nullptr;
     pthread_mutex_unlock(&cache->lock);
-    return entry ? lw_entry_copy(entry, lw_entry_size(entry)) : NULL;
+    return entry ? lw_entry_copy(entry, lw_entry_size(entry)) : nullptr;
 }
 
 static bool add_copy(lw_cache *cache, const void *data, size_t size)
@@ -55,7 +55,7 @@ static bool add_copy(lw_cache *cache, const void *data, size_t size)
     if (!node || *node != copy)
         free(copy);
     pthread_mutex_unlock(&cache->lock);
-    return node != NULL;
+    return node != nullptr;
 }
 
 bool lw_cache_add(lw_cache *cache, const lw_entry *entry)

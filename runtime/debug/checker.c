@@ -20,7 +20,7 @@ void lw_check_free(lw_debug *debug)
     for (int kind = 0; kind < LW_DOMAIN_COUNT; kind++)
         lw_shadow_free(&debug->checker->shadows[kind]);
     lw_table_free(&debug->checker->order.locations);
-    debug->checker = NULL;
+    debug->checker = nullptr;
 }
 
 static const uint32_t *running_group(const lw_order *order)
@@ -163,7 +163,7 @@ static void report_unset(lw_debug *debug, const lw_hook_call *call)
         if (!record)
             continue;
         const char *name = debug->params.program->sites[number].name;
-        record->finding.object = name && *name ? name : NULL;
+        record->finding.object = name && *name ? name : nullptr;
         record->finding.summary =
             record->finding.object
                 ? lw_printf(&debug->arena, "read of uninitialized memory: variable `%s`", name)

@@ -68,11 +68,11 @@ static lw_clock *merge(lw_clock_pool *pool, lw_clock *a, lw_clock *b)
         return keep(a->time >= b->time ? a : b);
     } else {
         for (int side = 0; side < 2; side++) {
-            lw_clock *part = b->bit == bit ? b->sides[side] : ((b->key & bit) != 0) == side ? b : NULL;
+            lw_clock *part = b->bit == bit ? b->sides[side] : ((b->key & bit) != 0) == side ? b : nullptr;
             sides[side] = merge(pool, a->sides[side], part);
         }
     }
-    lw_clock *same = has_sides(a, sides) ? a : has_sides(b, sides) ? b : NULL;
+    lw_clock *same = has_sides(a, sides) ? a : has_sides(b, sides) ? b : nullptr;
     if (!same)
         return make(pool, (lw_clock){.key = prefix(a->key, bit), .bit = bit, .sides = {sides[0], sides[1]}});
     drop(pool, sides[0]);

@@ -13,7 +13,7 @@ lw_debug *lw_debug_begin(const lw_debug_params *params)
 {
     lw_debug *debug = calloc(1, sizeof *debug);
     if (!debug)
-        return NULL;
+        return nullptr;
     debug->params = *params;
     debug->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     debug->arena.trap = &debug->trap;

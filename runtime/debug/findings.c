@@ -13,7 +13,7 @@ typedef struct lw_findings {
 
 lw_record *lw_finding_at(const lw_debug *debug, uint32_t site, lw_finding_kind kind)
 {
-    return debug->findings ? debug->findings->by_site[site][kind] : NULL;
+    return debug->findings ? debug->findings->by_site[site][kind] : nullptr;
 }
 
 static bool same_instruction(const lw_loc *a, const lw_loc *b)
@@ -30,7 +30,7 @@ static lw_record *adopt_record(lw_debug *debug, uint32_t site, lw_finding_kind k
             same_instruction(record->first.loc, debug->params.program->sites[site].loc))
             return debug->findings->by_site[site][kind] = record;
     }
-    return NULL;
+    return nullptr;
 }
 
 lw_record *lw_count_finding(lw_debug *debug, uint32_t site, lw_finding_kind kind, uint64_t count)
@@ -39,7 +39,7 @@ lw_record *lw_count_finding(lw_debug *debug, uint32_t site, lw_finding_kind kind
     record = record ? record : adopt_record(debug, site, kind);
     if (record) {
         record->finding.count += count;
-        return NULL;
+        return nullptr;
     }
     if (!debug->findings) {
         lw_findings *findings = LW_NEW(&debug->arena, lw_findings, 1);
@@ -159,7 +159,7 @@ static const char *describe_binding(lw_debug *debug, uint32_t index, uint64_t ba
     const lw_binding_info *info = &debug->params.program->reflection.bindings[index];
     finding->set = (int32_t)info->set;
     finding->binding = (int32_t)info->binding;
-    finding->object = *info->name ? info->name : *info->block_name ? info->block_name : NULL;
+    finding->object = *info->name ? info->name : *info->block_name ? info->block_name : nullptr;
 
     lw_text place = {.arena = &debug->arena};
     lw_append(&place, "set %u, binding %u", info->set, info->binding);
@@ -180,7 +180,7 @@ const char *lw_describe_memory(lw_debug *debug, const lw_hook_call *call, uint64
 
     if (probe->access.binding > 0)
         return describe_binding(debug, (uint32_t)probe->access.binding - 1, base, finding);
-    const char *name = object < probe->object_count ? probe->objects[object].name : NULL;
+    const char *name = object < probe->object_count ? probe->objects[object].name : nullptr;
     const char *space = probe->access.space == LW_SPACE_SHARED ? "shared" : "private";
     if (name && *name) {
         finding->object = name;

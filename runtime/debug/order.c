@@ -64,9 +64,9 @@ void lw_order_start_group(lw_order *order, const uint32_t id[3])
         for (uint32_t i = 0; (domain->has_views || domain->has_knowledge) && i < order->size; i++) {
             lw_agent *agent = &domain->agents[i];
             for (int k = 0; k < LW_KNOWLEDGE_COUNT; k++)
-                lw_clock_assign(&order->pool, &agent->knowledge[k], NULL);
+                lw_clock_assign(&order->pool, &agent->knowledge[k], nullptr);
             for (int scope = 0; scope < LW_SCOPE_COUNT; scope++) {
-                lw_clock_assign(&order->pool, &agent->released[scope].acquired, NULL);
+                lw_clock_assign(&order->pool, &agent->released[scope].acquired, nullptr);
                 agent->released[scope].time = 0;
             }
         }
@@ -135,7 +135,7 @@ static void acquire(lw_order *order, lw_domain *domain, int scope, uint32_t subg
         for (int seen = LW_SEEN_NEAR; seen <= (scope == LW_SCOPE_DEVICE ? LW_SEEN_FAR : LW_SEEN_NEAR);
              seen++) {
             lw_clock_join(&order->pool, &knowledge[LW_ACQUIRED], knowledge[seen]);
-            lw_clock_assign(&order->pool, &knowledge[seen], NULL);
+            lw_clock_assign(&order->pool, &knowledge[seen], nullptr);
         }
     }
 }
@@ -178,10 +178,10 @@ typedef struct party {
  */
 static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra, bool releases)
 {
-    domain->has_knowledge |= extra != NULL;
+    domain->has_knowledge |= extra != nullptr;
     for (int k = 0; domain->has_knowledge && k < LW_KNOWLEDGE_COUNT; k++) {
-        lw_clock *all = NULL;
-        lw_clock_assign(&order->pool, &all, k == LW_ACQUIRED ? extra : NULL);
+        lw_clock *all = nullptr;
+        lw_clock_assign(&order->pool, &all, k == LW_ACQUIRED ? extra : nullptr);
         for (int giving = 0; giving < 2; giving++) {
             for (uint32_t i = 0; i < who.count; i++) {
                 lw_agent *agents = &domain->agents[(who.first + i) << order->subgroup_shift];
@@ -193,7 +193,7 @@ static void share(lw_order *order, lw_domain *domain, party who, lw_clock *extra
                 }
             }
         }
-        lw_clock_assign(&order->pool, &all, NULL);
+        lw_clock_assign(&order->pool, &all, nullptr);
     }
 }
 
@@ -226,7 +226,7 @@ static void synchronize(lw_order *order, int kind, lw_access access, party who)
     bool settled = all_released(order, domain, who, scope);
     if (settled)
         *(scope == LW_SCOPE_SUBGROUP ? &subgroups->time : &domain->group_time) = tick(order);
-    lw_clock *fenced = NULL;
+    lw_clock *fenced = nullptr;
     for (uint32_t i = 0; i < who.count; i++) {
         lw_foreach_lane (lane,
                          settled && !domain->has_knowledge ? 0 : subgroups[i].fenced[scope] & who.lanes[i]) {
@@ -241,7 +241,7 @@ static void synchronize(lw_order *order, int kind, lw_access access, party who)
         exports |= subgroups[i].fenced[LW_SCOPE_DEVICE] != 0;
     }
     share(order, domain, who, fenced, releases);
-    lw_clock_assign(&order->pool, &fenced, NULL);
+    lw_clock_assign(&order->pool, &fenced, nullptr);
 
     for (uint32_t i = 0; kind == LW_DOMAIN_BUFFERS && exports && settled && i < who.count; i++) {
         release(order, domain, LW_SCOPE_DEVICE, who.first + i, who.lanes[i]);
@@ -269,8 +269,8 @@ void lw_order_observe(lw_order *order, lw_access access, uint64_t address, uint3
 {
     const location *at = lw_table_find(&order->locations, address);
     for (int kind = 0; at && kind < LW_DOMAIN_COUNT; kind++) {
-        lw_clock *near = at->near_group == order->group_start ? at->near[kind] : NULL;
-        lw_clock *far = reaches_far(access, kind) ? at->far[kind] : NULL;
+        lw_clock *near = at->near_group == order->group_start ? at->near[kind] : nullptr;
+        lw_clock *far = reaches_far(access, kind) ? at->far[kind] : nullptr;
         lw_clock **knowledge = order->domains[kind].agents[index].knowledge;
         bool acquires = covers(access, kind, LW_ACCESS_ACQUIRE);
         lw_clock_join(&order->pool, &knowledge[acquires ? LW_ACQUIRED : LW_SEEN_NEAR], near);
@@ -285,9 +285,9 @@ void lw_order_publish(lw_order *order, lw_access access, uint64_t address, uint3
     /* A read-modify-write continues the release sequence, and a store ends it. */
     for (int kind = 0; at && kind < LW_DOMAIN_COUNT; kind++) {
         if (!also_reads || at->near_group != order->group_start)
-            lw_clock_assign(&order->pool, &at->near[kind], NULL);
+            lw_clock_assign(&order->pool, &at->near[kind], nullptr);
         if (!also_reads)
-            lw_clock_assign(&order->pool, &at->far[kind], NULL);
+            lw_clock_assign(&order->pool, &at->far[kind], nullptr);
     }
     for (int kind = 0; kind < LW_DOMAIN_COUNT; kind++) {
         const lw_domain *domain = &order->domains[kind];

@@ -148,9 +148,8 @@ static inline bool follows(past known, lw_stamp earlier, lw_stamp stamp)
 /* Most accesses are plain, take one cell, and meet only what is their invocation's own or older than the last
  * barrier. This does what touch_cell would for those, with all it needs in registers. It returns the lanes
  * from the first that is not so simple. */
-static inline __attribute__((always_inline)) uint64_t sweep_simple(const sweep *s, uint64_t lanes,
-                                                                   uint32_t bytes, lw_stamp lane_zero,
-                                                                   bool writes)
+[[gnu::always_inline]] static inline uint64_t sweep_simple(const sweep *s, uint64_t lanes, uint32_t bytes,
+                                                           lw_stamp lane_zero, bool writes)
 {
     const lw_order *order = &s->checker->order;
     lw_shadow *shadow = &s->checker->shadows[s->domain - order->domains];
@@ -226,7 +225,7 @@ void lw_check_races(lw_checker *checker, const lw_hook_call *call, uint64_t lane
                        : sweep_simple(&s, lanes, bytes, lane_zero, false);
     }
 
-    const lw_page *page = NULL;
+    const lw_page *page = nullptr;
     uint64_t page_number = 0, previous = 0, repeated = 0;
     lw_foreach_lane (lane, lanes) {
         uint64_t address = lw_operand(call, LW_PROBE_BASE, lane) + lw_operand(call, LW_PROBE_OFFSET, lane);

@@ -16,7 +16,7 @@ static void *take(lw_shadow *shadow, lw_trap *trap, size_t bytes)
     lw_slab *slab = shadow->slabs;
     if (!slab || slab->size - slab->used < bytes) {
         size_t size = slab ? LW_MIN(2 * slab->size, LARGEST_SLAB) : FIRST_SLAB;
-        slab = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        slab = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (slab == MAP_FAILED)
             lw_fail(trap, LW_OUT_OF_MEMORY, "out of memory");
         if (shadow->slabs)

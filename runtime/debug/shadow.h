@@ -20,7 +20,7 @@ enum {
     LW_STAMP_SITE_SHIFT = 13,
     LW_STAMP_TIME_SHIFT = LW_STAMP_SITE_SHIFT + LW_PROBE_SITE_BITS,
 };
-_Static_assert(LW_STAMP_INDEX < LW_STAMP_WRITES, "a local index fits its field");
+static_assert(LW_STAMP_INDEX < LW_STAMP_WRITES, "a local index fits its field");
 
 static inline uint64_t lw_stamp_time(lw_stamp stamp)
 {

@@ -25,7 +25,7 @@ static inline lw_table_entry *lw_table_entry_for(const lw_table *table, uint64_t
 
 static inline void *lw_table_find(const lw_table *table, uint64_t key)
 {
-    return table->count ? lw_table_entry_for(table, key)->value : NULL;
+    return table->count ? lw_table_entry_for(table, key)->value : nullptr;
 }
 
 /* The key's value, which is made of `size` zero bytes if the table lacks it. */

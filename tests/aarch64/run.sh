@@ -20,15 +20,15 @@ shift 2
 
 cat >"$folder/llvm-config" <<TEXT
 #!/bin/sh
-[ "\$1" = --bindir ] && exec llvm-config-19 --bindir
-exec qemu-aarch64 -L "$root" "$root/usr/lib/llvm-19/bin/llvm-config" "\$@"
+[ "\$1" = --bindir ] && exec llvm-config-22 --bindir
+exec qemu-aarch64 -L "$root" "$root/usr/lib/llvm-22/bin/llvm-config" "\$@"
 TEXT
 chmod +x "$folder/llvm-config"
 
 export PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig
 cmake -G Ninja --log-level=WARNING -B "$folder" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_SYSROOT="$root" -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DLLVM_CONFIG="$folder/llvm-config" \
-    -DCMAKE_{C,CXX}_COMPILER_TARGET=aarch64-linux-gnu -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_{C,CXX}_COMPILER_TARGET=aarch64-linux-gnu -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
     -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-L;$root"
 cmake --build "$folder" -j "$(nproc)"
 (($#)) || set -- -R '\.(tuned|plain)$'

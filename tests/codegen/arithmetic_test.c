@@ -47,14 +47,9 @@ static unsigned apply_every_op(lw_builder *b, lw_value *operands, lw_value *valu
     return count;
 }
 
-/* Generated code has no signature for the sanitizer to check. */
-#ifdef __clang__
-__attribute__((no_sanitize("function")))
-#endif
-static void
-run(const lw_code *code, lw_launch *launch, uint32_t groups)
+static void run(const lw_code *code, lw_launch *launch, uint32_t groups)
 {
-    uint8_t *pages = mmap(NULL, code->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *pages = mmap(nullptr, code->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ck_assert_ptr_ne(pages, MAP_FAILED);
     memcpy(pages, code->image, code->size);
     ck_assert_int_eq(mprotect(pages, code->size, PROT_READ | PROT_EXEC), 0);
@@ -78,8 +73,8 @@ TEST_EACH(emitted_code_agrees_with_the_folder, FORMS *LW_COUNT(cpus) * LW_COUNT(
     lw_type type = types[_i / FORMS % LW_COUNT(types)];
     lw_kernel_params params = {.subgroup_size = LW_DEFAULT_SUBGROUP_SIZE, .gang_width = 16};
     lw_request request = {
-        &params, test_context((lw_context_params){.cpu = cpus[_i / FORMS / LW_COUNT(types)]})->target, NULL,
-        false, false};
+        &params, test_context((lw_context_params){.cpu = cpus[_i / FORMS / LW_COUNT(types)]})->target,
+        nullptr, false, false};
 
     lw_builder b = lw_begin_func(&arena);
     b.literal = true;

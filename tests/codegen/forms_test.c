@@ -70,8 +70,9 @@ TEST(only_a_steady_walk_prefetches)
 {
     const char *column = LINE "void main() { float s = 0; for (uint k = 0; k < n; k++) s += x[k * m + i];\n"
                               "if (s == a) y[0] = s; }";
-    ck_assert_ptr_nonnull(strstr(compile(NULL, saxpy, (lw_kernel_params){0}, "llvm").text, "llvm.prefetch"));
-    ck_assert_ptr_null(strstr(compile(NULL, column, (lw_kernel_params){0}, "llvm").text, "llvm.prefetch"));
+    ck_assert_ptr_nonnull(
+        strstr(compile(nullptr, saxpy, (lw_kernel_params){0}, "llvm").text, "llvm.prefetch"));
+    ck_assert_ptr_null(strstr(compile(nullptr, column, (lw_kernel_params){0}, "llvm").text, "llvm.prefetch"));
 }
 
 static const char *const without_slow_forms[] = {
@@ -93,7 +94,8 @@ TEST_EACH(related_addresses_need_no_gather, 2 * LW_COUNT(without_slow_forms))
 TEST(a_true_gather_is_remarked_on)
 {
     ck_assert_uint_eq(
-        compile(NULL, LINE "void main() { y[i] = x[uint(x[i])]; }", (lw_kernel_params){0}, "shapes").remarks,
+        compile(nullptr, LINE "void main() { y[i] = x[uint(x[i])]; }", (lw_kernel_params){0}, "shapes")
+            .remarks,
         1);
 }
 
@@ -104,10 +106,10 @@ TEST(a_reduction_is_fused_into_straight_code)
              "void main() { s[lane] = x[i]; barrier();\n"
              "for (uint k = 128; k > 0; k >>= 1) { if (lane < k) s[lane] += s[lane + k]; barrier(); }\n"
              "if (lane == 0) y[gl_WorkGroupID.x] = s[0]; }";
-    compiled c = compile(NULL, glsl, (lw_kernel_params){0}, "shapes");
+    compiled c = compile(nullptr, glsl, (lw_kernel_params){0}, "shapes");
     ck_assert_int_eq(c.info.schedule, LW_SCHEDULE_FUSED);
     ck_assert_uint_eq(occurrences(c.text, "loop @"), 1);
-    ck_assert_int_eq(compile(NULL, glsl, (lw_kernel_params){.plain = true}, "shapes").info.schedule,
+    ck_assert_int_eq(compile(nullptr, glsl, (lw_kernel_params){.plain = true}, "shapes").info.schedule,
                      LW_SCHEDULE_FIBERS);
 }
 
@@ -115,29 +117,31 @@ TEST(an_early_return_does_not_force_fibers)
 {
     const char *glsl = LINE
         "shared float s[256]; void main() { if (i >= n) return; s[lane] = x[i]; barrier(); y[i] = s[0]; }";
-    ck_assert_int_eq(compile(NULL, glsl, (lw_kernel_params){0}, "shapes").info.schedule, LW_SCHEDULE_FUSED);
+    ck_assert_int_eq(compile(nullptr, glsl, (lw_kernel_params){0}, "shapes").info.schedule,
+                     LW_SCHEDULE_FUSED);
 }
 
 TEST(a_return_after_the_last_barrier_needs_no_state)
 {
     const char *glsl = LINE
         "shared float s[256]; void main() { s[lane] = x[i]; barrier(); if (i >= n) return; y[i] = s[0]; }";
-    ck_assert_ptr_null(strstr(compile(NULL, glsl, (lw_kernel_params){0}, "schedule").text, "spill"));
+    ck_assert_ptr_null(strstr(compile(nullptr, glsl, (lw_kernel_params){0}, "schedule").text, "spill"));
 }
 
 TEST(a_strided_loop_steps_all_gangs_together)
 {
     const char *glsl =
         LINE "void main() { float s = 0; for (uint k = lane; k < n; k += 256) s += x[k]; y[i] = s; }";
-    ck_assert_int_eq(compile(NULL, glsl, (lw_kernel_params){0}, "shapes").info.schedule, LW_SCHEDULE_FUSED);
+    ck_assert_int_eq(compile(nullptr, glsl, (lw_kernel_params){0}, "shapes").info.schedule,
+                     LW_SCHEDULE_FUSED);
 }
 
 TEST(a_shared_array_of_vectors_becomes_planes)
 {
     const char *glsl =
         LINE "shared vec4 s[256]; void main() { s[lane] = v[i]; barrier(); v[i] = s[lane ^ n]; }";
-    ck_assert_uint_eq(occurrences(compile(NULL, glsl, (lw_kernel_params){0}, "planes").text, "store.shared"),
-                      4);
+    ck_assert_uint_eq(
+        occurrences(compile(nullptr, glsl, (lw_kernel_params){0}, "planes").text, "store.shared"), 4);
 }
 
 #define COUNTERS LINE "layout(binding = 4) coherent buffer C { uint c[]; }; shared uint s;\n"
@@ -158,14 +162,14 @@ static const struct {
 
 TEST_EACH(only_a_loop_that_waits_needs_fibers, LW_COUNT(loops_with_atomics))
 {
-    compiled c = compile(NULL, loops_with_atomics[_i].glsl, (lw_kernel_params){0}, "shapes");
+    compiled c = compile(nullptr, loops_with_atomics[_i].glsl, (lw_kernel_params){0}, "shapes");
     ck_assert_int_eq(c.info.schedule == LW_SCHEDULE_FIBERS, loops_with_atomics[_i].polls);
 }
 
 TEST(a_uniform_loop_has_no_mask_and_a_uniform_member_no_load)
 {
     const char *glsl = LINE "void main() { float s = x[i]; for (uint k = 0; k < m; k++) s *= s; y[i] = s; }";
-    compiled c = compile(NULL, glsl, (lw_kernel_params){0}, "shapes");
+    compiled c = compile(nullptr, glsl, (lw_kernel_params){0}, "shapes");
     ck_assert_ptr_null(strstr(c.text, "divergent"));
     ck_assert_ptr_null(strstr(c.text, "i32 = load.constant"));
 }
@@ -174,13 +178,13 @@ TEST(an_array_with_constant_indices_lives_in_registers)
 {
     const char *glsl = LINE "void main() { float t[8]; for (uint k = 0; k < 8; k++) t[k] = x[i + k];\n"
                             "for (uint k = 0; k < 8; k++) y[i] += t[(k * 3) % 8]; }";
-    ck_assert_ptr_null(strstr(compile(NULL, glsl, (lw_kernel_params){0}, "shapes").text, ".private"));
+    ck_assert_ptr_null(strstr(compile(nullptr, glsl, (lw_kernel_params){0}, "shapes").text, ".private"));
 }
 
 TEST(a_constant_array_is_one_table)
 {
     const char *glsl = LINE "void main() { const float t[3] = float[](1, 2, 4); y[i] = t[uint(x[i]) % 3]; }";
-    compiled c = compile(NULL, glsl, (lw_kernel_params){0}, "shapes");
+    compiled c = compile(nullptr, glsl, (lw_kernel_params){0}, "shapes");
     ck_assert_ptr_null(strstr(c.text, ".private"));
     ck_assert_ptr_nonnull(strstr(c.text, "load.constant"));
 }
@@ -189,7 +193,8 @@ static const char *shapes_of_fixture(const char *path)
 {
     size_t size;
     const uint32_t *words = test_read_file(path, &size);
-    return compile(NULL, NULL, (lw_kernel_params){.words = words, .word_count = size / 4}, "shapes").text;
+    return compile(nullptr, nullptr, (lw_kernel_params){.words = words, .word_count = size / 4}, "shapes")
+        .text;
 }
 
 TEST(rusts_for_loop_becomes_its_while_loop)

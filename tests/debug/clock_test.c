@@ -34,7 +34,7 @@ TEST(clocks_behave_as_arrays_and_reuse_their_nodes)
             lw_clock_assign(&pool, &clocks[to], clocks[from]);
             memmove(arrays[to], arrays[from], sizeof arrays[to]);
         } else {
-            lw_clock_assign(&pool, &clocks[to], NULL);
+            lw_clock_assign(&pool, &clocks[to], nullptr);
             memset(arrays[to], 0, sizeof arrays[to]);
         }
         for (int i = 0; i < CLOCKS * KEYS; i++)

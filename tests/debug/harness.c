@@ -37,7 +37,7 @@ static void keep_message(void *user, const lw_message *message)
     b->length += length;
 
     const lw_finding *found = message->finding;
-    ck_assert((message->kind == LW_MESSAGE_FINDING) == (found != NULL));
+    ck_assert((message->kind == LW_MESSAGE_FINDING) == (found != nullptr));
     if (!found)
         return;
     ck_assert_uint_lt(b->finding_count, MOST_FINDINGS);

@@ -15,7 +15,7 @@ typedef struct kept_finding {
 typedef struct bench {
     lw_context *context;
     lw_kernel *kernel;
-    _Alignas(16) uint32_t buffers[BUFFER_COUNT][BUFFER_WORDS];
+    alignas(16) uint32_t buffers[BUFFER_COUNT][BUFFER_WORDS];
     lw_binding bindings[BUFFER_COUNT];
     uint64_t address; /* of the second buffer; it is also the push constants */
     lw_trace_filter filter;

@@ -14,7 +14,7 @@
 static enum { NONE, NO_THREADS, DISK_FULL, READ_ONLY, KILLED_WHILE_WRITING } fault;
 
 /* When above zero, the allocation that counts it down to zero fails. */
-static _Thread_local int allocations_left;
+static thread_local int allocations_left;
 
 static bool allocation_fails(void)
 {
@@ -29,10 +29,10 @@ static bool allocation_fails(void)
     }
 
 /* clang-format off */
-WRAP(void *, malloc, (size_t size), (size), allocation_fails(), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), NULL)
-WRAP(void *, realloc, (void *old, size_t size), (old, size), allocation_fails(), NULL)
-WRAP(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size), allocation_fails(), NULL)
+WRAP(void *, malloc, (size_t size), (size), allocation_fails(), nullptr)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), nullptr)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), allocation_fails(), nullptr)
+WRAP(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size), allocation_fails(), nullptr)
 WRAP(void *, mmap, (void *at, size_t size, int access, int flags, int file, off_t offset),
      (at, size, access, flags, file, offset), allocation_fails(), MAP_FAILED)
 WRAP(int, pthread_create, (pthread_t *thread, const pthread_attr_t *how, void *(*body)(void *), void *user),
@@ -60,7 +60,7 @@ static void ignore(void *user, const lw_message *message)
 static lw_status use_everything(lw_kernel_params params, uint32_t data[2])
 {
     lw_context *context;
-    lw_kernel *kernel = NULL;
+    lw_kernel *kernel = nullptr;
     uint64_t address;
     lw_status status = lw_context_create(&(lw_context_params){.threads = 1, .on_message = ignore}, &context);
     if (status == LW_OK)
@@ -119,7 +119,7 @@ TEST(a_thread_that_cannot_start_gives_an_error)
         .groups = {1, 1, 1}, .bindings = &nothing, .binding_count = 1, .timeout_ms = 100000};
     _Atomic int tasks = 0;
     fault = NO_THREADS;
-    ck_assert_fails(test_run(kernel, 1000000, NULL, 0), LW_OUT_OF_MEMORY, "cannot start a thread");
+    ck_assert_fails(test_run(kernel, 1000000, nullptr, 0), LW_OUT_OF_MEMORY, "cannot start a thread");
     ck_assert_fails(lw_dispatch(kernel, &timed), LW_OUT_OF_MEMORY, "cannot start a thread");
     lw_parallel_for(context, 100, count_task, &tasks);
     ck_assert_int_eq(tasks, 100);
@@ -144,11 +144,11 @@ TEST_EACH(a_failed_write_to_the_cache_loses_nothing, 3)
     char pattern[PATH_MAX];
     glob_t leftovers = {0};
     snprintf(pattern, sizeof pattern, "%s/*/*", lw_context_describe(context)->cache_dir);
-    glob(pattern, 0, NULL, &leftovers);
+    glob(pattern, 0, nullptr, &leftovers);
     ck_assert_uint_eq(leftovers.gl_pathc, killed);
     globfree(&leftovers);
     for (int round = 0; round < 2; round++) {
-        lw_kernel *kernel = test_kernel(context, NULL, params);
+        lw_kernel *kernel = test_kernel(context, nullptr, params);
         ck_assert_int_eq(lw_kernel_describe(kernel).from_cache, round);
         test_check_ramp(kernel, 2);
     }

@@ -21,7 +21,8 @@ static uint8_t *page_of(uint32_t binding)
 {
     static uint8_t *pages[MAX_BINDINGS];
     if (!pages[binding]) {
-        uint8_t *area = mmap(NULL, 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        uint8_t *area =
+            mmap(nullptr, 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         fuzz_require(area != MAP_FAILED && mprotect(area + fence, PAGE, PROT_READ | PROT_WRITE) == 0,
                      "memory can be had");
         pages[binding] = area + fence;

@@ -15,8 +15,8 @@ static void add(zip_t *zip, const char *name, const uint8_t *bytes, size_t size)
 static const uint8_t *pack(cli_pool *pool, const uint8_t *data, size_t *size)
 {
     size_t index_size = strnlen((const char *)data, *size), array_start = index_size + (index_size < *size);
-    zip_source_t *file = zip_source_buffer_create(NULL, 0, false, NULL);
-    zip_t *zip = zip_open_from_source(file, ZIP_TRUNCATE, NULL);
+    zip_source_t *file = zip_source_buffer_create(nullptr, 0, false, nullptr);
+    zip_t *zip = zip_open_from_source(file, ZIP_TRUNCATE, nullptr);
     zip_source_keep(file);
     add(zip, "recording.json", data, index_size);
     add(zip, "a.npy", data + array_start, *size - array_start);

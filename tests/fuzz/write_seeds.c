@@ -28,7 +28,7 @@ int main(int argc, char **argv)
             const cli_shader *shader = job.pipelines.items[k]->shader;
             write_file(cli_format(&pool, "%s/%016llx", argv[1], (unsigned long long)shader->hash),
                        shader->words, shader->word_count * sizeof *shader->words);
-            lw_kernel *kernel = NULL;
+            lw_kernel *kernel = nullptr;
             if (i < FIRST_SCRIPT + CACHED_SCRIPTS && k == 0)
                 lw_kernel_create(fuzz_context(),
                                  &(lw_kernel_params){shader->words, shader->word_count, .cache = cache},
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
             lw_kernel_destroy(&kernel);
         }
     }
-    size_t size = lw_cache_save(cache, NULL, 0);
+    size_t size = lw_cache_save(cache, nullptr, 0);
     void *saved = cli_alloc(&pool, size);
     write_file(cli_format(&pool, "%s/saved", argv[2]), saved, lw_cache_save(cache, saved, size));
     lw_cache_destroy(&cache);

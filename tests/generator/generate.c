@@ -125,7 +125,7 @@ static void choose_shape(generator *g)
 static expression *flattened(generator *g, builtin which, const uint32_t scale[3])
 {
     program *p = g->p;
-    expression *sum = NULL;
+    expression *sum = nullptr;
     for (uint32_t axis = 3; axis-- > 0;) {
         uint32_t extent = scale[axis] * p->groups[axis];
         if (extent == 1 && axis > 0)

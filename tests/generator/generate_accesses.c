@@ -185,8 +185,8 @@ static void emit_run(generator *g, bool stores)
     bool own = o->slot && (stores || m->space == SPACE_BUFFER);
     uint32_t count = own ? o->rows : 2 + below(g, 3), first = chance(g, 70) ? 0 : below(g, count);
     uint32_t step = own ? 1 : PICK(g, 1, 1, 1, 2, 3), before = own ? 0 : PICK(g, 0, 0, 1, 2);
-    variable *base = own ? NULL : emit_variable(g, ROLE_INDEX, convert(p, ONE(U32), index_into(g, m)));
-    variable *sum = stores ? NULL : emit_variable(g, ROLE_DATA, constant_of(p, m->fields[0], 0));
+    variable *base = own ? nullptr : emit_variable(g, ROLE_INDEX, convert(p, ONE(U32), index_into(g, m)));
+    variable *sum = stores ? nullptr : emit_variable(g, ROLE_DATA, constant_of(p, m->fields[0], 0));
     for (uint32_t k = 0; k < count && k < 5; k++) {
         for (uint32_t field = 0; field < m->field_count; field++) {
             if (chance(g, 10))
@@ -250,7 +250,7 @@ void emit_memory_statement(generator *g)
 {
     uint32_t choice = below(g, 16);
     const memory *m = any_memory(g, true);
-    bool owned = g->owned[m->id].slot != NULL;
+    bool owned = g->owned[m->id].slot != nullptr;
     if (choice < 3)
         emit_run(g, choice == 0);
     else if (choice == 3)

@@ -116,7 +116,7 @@ void declare_memories(generator *g)
     program *p = g->p;
     g->digests = word_buffer(g, g->invocations);
     g->indices = index_buffer(g);
-    g->parameters = chance(g, 40) ? parameter_buffer(g) : NULL;
+    g->parameters = chance(g, 40) ? parameter_buffer(g) : nullptr;
     for (uint32_t left = 1 + below(g, 2); left > 0; left--) {
         uint32_t length = g->invocations * PICK(g, 1, 1, 2, 4, 5);
         data_memory(g, SPACE_BUFFER, length + PICK(g, 0, 0, 1, 3, 17, 64), true);

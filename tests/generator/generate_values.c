@@ -12,7 +12,7 @@ variable *visible_variable(generator *g, role r)
         if (v->role == r && v != g->digest)
             return v;
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint32_t any_axis(generator *g)
@@ -101,7 +101,7 @@ expression *any_uniform(generator *g, uint32_t depth)
         return uniform_leaf(g);
     if (chance(g, 12))
         return load_of(g->p, g->indices, 0, any_uniform(g, depth - 1));
-    expression *by = chance(g, 30) ? uniform_leaf(g) : NULL;
+    expression *by = chance(g, 30) ? uniform_leaf(g) : nullptr;
     return index_step(g, any_uniform(g, depth - 1), by);
 }
 
@@ -164,7 +164,7 @@ expression *any_index(generator *g, uint32_t depth)
     case 9:
         return index_step(g, from, any_uniform(g, 1));
     default:
-        return index_step(g, from, NULL);
+        return index_step(g, from, nullptr);
     }
 }
 

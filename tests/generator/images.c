@@ -73,6 +73,6 @@ const lw_sampler *sampler_of(const memory *m)
                             nearest = {.address_mode = {BORDER, BORDER, BORDER},
                                        .border_color = VK_BORDER_COLOR_INT_TRANSPARENT_BLACK};
     if (m->reach == REACH_IMAGE)
-        return NULL;
+        return nullptr;
     return m->reach == REACH_SAMPLER && kind_of_texels(m) == FLOAT_TEXELS ? &linear : &nearest;
 }

@@ -18,7 +18,7 @@ typedef struct exits {
 
 static void run_list(machine *m, statement *first, mask *active, exits to);
 
-_Noreturn void reject(machine *m, flaw why, expression *where)
+[[noreturn]] void reject(machine *m, flaw why, expression *where)
 {
     m->outcome.flaw = why;
     m->outcome.expression = where;
@@ -27,13 +27,13 @@ _Noreturn void reject(machine *m, flaw why, expression *where)
 
 static bool any_on(const machine *m, const mask *active)
 {
-    return memchr(active->on, true, m->lanes) != NULL;
+    return memchr(active->on, true, m->lanes) != nullptr;
 }
 
 static void move_lanes(machine *m, mask *from, mask *to)
 {
     if (!to)
-        reject(m, FLAW_STATEMENT, NULL);
+        reject(m, FLAW_STATEMENT, nullptr);
     for (uint32_t lane = 0; lane < m->lanes; lane++) {
         to->on[lane] |= from->on[lane];
         from->on[lane] = false;
@@ -77,7 +77,7 @@ static void run_loop(machine *m, statement *s, mask *active, exits to)
         m->outcome.statement = s;
         m->steps += m->lanes;
         if (m->steps > STEP_LIMIT)
-            reject(m, FLAW_STATEMENT, NULL);
+            reject(m, FLAW_STATEMENT, nullptr);
         FOR_ACTIVE(m, active)
         assign(m, s->target, evaluate(m, s->extra));
         split(m, s, active, &broke);
@@ -163,7 +163,7 @@ static void run_barrier(machine *m, const mask *active)
 {
     for (uint32_t lane = 0; lane < m->lanes; lane++)
         if (m->divergent_switches || (!active->on[lane] && (m->program->portable || !m->finished.on[lane])))
-            reject(m, FLAW_STATEMENT, NULL);
+            reject(m, FLAW_STATEMENT, nullptr);
     m->epoch++;
 }
 

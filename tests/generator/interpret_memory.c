@@ -78,7 +78,7 @@ void run_store(machine *m, expression *load, uint32_t first, uint32_t count, val
         /* Many may store the same value: real shaders do, and no order shows. */
         if (unordered(h->read, now) || unordered(h->atomic, now) ||
             (unordered(h->write, now) && (m->program->portable || place->u != v.at[i].u)))
-            reject(m, FLAW_STATEMENT, NULL);
+            reject(m, FLAW_STATEMENT, nullptr);
         record(&h->write, now);
         *place = v.at[i];
     }
@@ -97,7 +97,7 @@ static void record_atomic(machine *m, const statement *s, history *h)
     uint32_t kind = s->operation * 2 + s->checked;
     bool commutes = !s->target && kind == h->atomic_kind;
     if (!may_read(array, h, now) || unordered(h->read, now) || (unordered(h->atomic, now) && !commutes))
-        reject(m, FLAW_STATEMENT, NULL);
+        reject(m, FLAW_STATEMENT, nullptr);
     /* Whoever sees the old value, or follows atomics of another kind, must stay alone with the cell. */
     bool follows = h->atomic.group && (array->space == SPACE_BUFFER || h->atomic.epoch == now.epoch);
     if (s->target || (follows && !commutes))
@@ -114,7 +114,7 @@ void run_atomic(machine *m, statement *s)
     if (cell != OUTSIDE)
         in[0] = m->outcome.cells[id][cell];
     if (compute(s->operation, s->value->type.scalar, in, &combined))
-        reject(m, FLAW_STATEMENT, NULL);
+        reject(m, FLAW_STATEMENT, nullptr);
     if (s->swap != SWAP_NONE)
         combined = in[s->swap == SWAP_ALWAYS || m->lane & 1];
     if (cell != OUTSIDE) {

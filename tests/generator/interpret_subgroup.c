@@ -16,10 +16,10 @@ static value combine(machine *m, const statement *s, const subgroup *g, uint32_t
         for (uint32_t lane = begin; lane < end; lane++) {
             number in[MAX_OPERANDS] = {total.at[c], g->values[lane].at[c]};
             if (g->active >> lane & 1 && compute(s->operation, t.scalar, in, &total.at[c]))
-                reject(m, FLAW_STATEMENT, NULL);
+                reject(m, FLAW_STATEMENT, nullptr);
         }
         if (is_float(t.scalar) && check_exact(t.scalar, total.at[c].f))
-            reject(m, FLAW_STATEMENT, NULL);
+            reject(m, FLAW_STATEMENT, nullptr);
     }
     return total;
 }
@@ -40,7 +40,7 @@ static value shuffle(machine *m, const statement *s, const subgroup *g, uint32_t
     if (source < g->size && g->active >> source & 1)
         return g->values[source];
     if (!s->checked)
-        reject(m, FLAW_LANE, NULL);
+        reject(m, FLAW_LANE, nullptr);
     return evaluate(m, s->target);
 }
 
@@ -77,7 +77,7 @@ static value result_in(machine *m, const statement *s, const subgroup *g, uint32
 void run_collective(machine *m, statement *s, const mask *active)
 {
     if (m->divergent_switches)
-        reject(m, FLAW_STATEMENT, NULL);
+        reject(m, FLAW_STATEMENT, nullptr);
     subgroup g = {.size = m->program->subgroup_size};
     for (uint32_t base = 0; base < m->lanes; base += g.size) {
         g.active = g.holding = 0;

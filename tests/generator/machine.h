@@ -38,7 +38,7 @@ typedef struct machine {
 } machine;
 
 /* Ends the run, and blames the current statement or an expression in it. */
-_Noreturn void reject(machine *m, flaw why, expression *where);
+[[noreturn]] void reject(machine *m, flaw why, expression *where);
 
 /* These work for the invocation `m->lane`. */
 value *variable_in(machine *m, const variable *v);

@@ -21,7 +21,7 @@ typedef struct options {
     bool print, portable;
 } options;
 
-static _Noreturn void refuse(void)
+[[noreturn]] static void refuse(void)
 {
     fputs(usage_text, stderr);
     exit(2);
@@ -39,14 +39,14 @@ static uint64_t parse_count(const char *text)
 static options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"runs", required_argument, NULL, 'r'},
-        {"shrink", required_argument, NULL, 's'},
-        {"print", no_argument, NULL, 'p'},
-        {"portable", no_argument, NULL, 'v'},
+        {"runs", required_argument, nullptr, 'r'},
+        {"shrink", required_argument, nullptr, 's'},
+        {"print", no_argument, nullptr, 'p'},
+        {"portable", no_argument, nullptr, 'v'},
         {0},
     };
     options o = {.count = 1, .runs = 3};
-    for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
         if (letter == '?')
             refuse();
         o.runs = letter == 'r' ? parse_count(optarg) : o.runs;

@@ -13,9 +13,9 @@ static void print_variables(printer *w, const function *owner)
         const variable *v = &w->p->variables[i];
         if (v->owner != owner || v->parameter || !w->used.variables[i])
             continue;
-        print_format(w, owner ? "  $T" : "$T", v->type, NULL);
+        print_format(w, owner ? "  $T" : "$T", v->type, nullptr);
         fprintf(w->out, " v%u", i);
-        print_format(w, " = $T(0);\n", v->type, NULL);
+        print_format(w, " = $T(0);\n", v->type, nullptr);
     }
 }
 
@@ -96,7 +96,7 @@ static void print_memory(printer *w, const memory *m)
     if (m->field_count > 1) {
         fprintf(w->out, "struct S%u {", m->id);
         for (uint32_t field = 0; field < m->field_count; field++) {
-            print_format(w, " $T", m->fields[field], NULL);
+            print_format(w, " $T", m->fields[field], nullptr);
             fprintf(w->out, " f%u;", field);
         }
         fputs(" };\n", w->out);
@@ -144,7 +144,7 @@ static void print_intrinsics(printer *w)
         for (uint32_t k = 0; k < 2 && w->used.operations[intrinsics[i].op]; k++) {
             fprintf(w->out, "spirv_instruction(extensions = %s, id = %u) ", intrinsics[i].needs,
                     intrinsics[i].signed_opcode + k);
-            print_format(w, intrinsics[i].declaration, ONE(k ? U32 : I32), NULL);
+            print_format(w, intrinsics[i].declaration, ONE(k ? U32 : I32), nullptr);
         }
     }
 }
@@ -192,7 +192,7 @@ static void print_preamble(printer *w)
 
 char *print_glsl(const program *p)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     printer w = {.out = open_memstream(&text, &size), .p = p};
     if (!w.out)
@@ -202,7 +202,7 @@ char *print_glsl(const program *p)
     for (uint32_t i = 0; i < p->memory_count; i++)
         if (w.used.memories[i])
             print_memory(&w, &p->memories[i]);
-    print_variables(&w, NULL);
+    print_variables(&w, nullptr);
     for (uint32_t i = 1; i < p->function_count; i++)
         if (w.used.functions[i])
             print_function(&w, &p->functions[i]);

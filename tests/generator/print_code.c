@@ -111,7 +111,7 @@ static void print_expression(printer *w, const expression *e)
     case EXPRESSION_SWIZZLE:
         print_format(w, "$0.", e->type, e->operands);
         for (uint32_t c = 0; c < e->type.count; c++)
-            fputc("xyzw"[e->which >> 2 * c & 3], w -> out);
+            fputc("xyzw"[e->which >> 2 * c & 3], w->out);
         break;
     case EXPRESSION_COMPONENT:
         print_format(w, "$0[$1]", e->type, e->operands);
@@ -184,17 +184,17 @@ static void print_collective(printer *w, const statement *s)
     static const struct {
         const char *call, *source;
     } forms[COLLECTIVE_COUNT] = {
-        [COLLECTIVE_REDUCE] = {"subgroup", NULL},
-        [COLLECTIVE_INCLUSIVE] = {"subgroupInclusive", NULL},
-        [COLLECTIVE_EXCLUSIVE] = {"subgroupExclusive", NULL},
-        [COLLECTIVE_CLUSTERED] = {"subgroupClustered", NULL},
-        [COLLECTIVE_ALL] = {"subgroupAll($1)", NULL},
-        [COLLECTIVE_ANY] = {"subgroupAny($1)", NULL},
-        [COLLECTIVE_ALL_EQUAL] = {"subgroupAllEqual($1)", NULL},
-        [COLLECTIVE_ELECT] = {"subgroupElect()", NULL},
-        [COLLECTIVE_BALLOT] = {"subgroupBallot($1)", NULL},
-        [COLLECTIVE_RANK] = {"subgroupBallotExclusiveBitCount(subgroupBallot($1))", NULL},
-        [COLLECTIVE_FIRST] = {"subgroupBroadcastFirst($1)", NULL},
+        [COLLECTIVE_REDUCE] = {"subgroup", nullptr},
+        [COLLECTIVE_INCLUSIVE] = {"subgroupInclusive", nullptr},
+        [COLLECTIVE_EXCLUSIVE] = {"subgroupExclusive", nullptr},
+        [COLLECTIVE_CLUSTERED] = {"subgroupClustered", nullptr},
+        [COLLECTIVE_ALL] = {"subgroupAll($1)", nullptr},
+        [COLLECTIVE_ANY] = {"subgroupAny($1)", nullptr},
+        [COLLECTIVE_ALL_EQUAL] = {"subgroupAllEqual($1)", nullptr},
+        [COLLECTIVE_ELECT] = {"subgroupElect()", nullptr},
+        [COLLECTIVE_BALLOT] = {"subgroupBallot($1)", nullptr},
+        [COLLECTIVE_RANK] = {"subgroupBallotExclusiveBitCount(subgroupBallot($1))", nullptr},
+        [COLLECTIVE_FIRST] = {"subgroupBroadcastFirst($1)", nullptr},
         [COLLECTIVE_SHUFFLE] = {"subgroupShuffle($1, $2)", "$2"},
         [COLLECTIVE_SHUFFLE_XOR] = {"subgroupShuffleXor($1, $2)", "gl_SubgroupInvocationID ^ $2"},
         [COLLECTIVE_SHUFFLE_UP] = {"subgroupShuffleUp($1, $2)", "gl_SubgroupInvocationID - $2"},

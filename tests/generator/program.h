@@ -3,7 +3,6 @@
 #ifndef TESTS_GENERATOR_PROGRAM_H
 #define TESTS_GENERATOR_PROGRAM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -94,7 +94,7 @@ static void print_command(FILE *out, const program *p, const setting *how)
 
 static void print_shader(FILE *out, const program *p)
 {
-    char *glsl = print_glsl(p), *assembly = p->optimized ? module_text(p) : NULL;
+    char *glsl = print_glsl(p), *assembly = p->optimized ? module_text(p) : nullptr;
     if (assembly) {
         fputs("# The shader is the optimizer's output for this:\n", out);
         for (char *rest = glsl, *line; (line = strsep(&rest, "\n")) && *line;)

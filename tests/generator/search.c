@@ -11,9 +11,9 @@ static setting setting_for(uint64_t seed, uint32_t run)
     static const uint32_t widths[] = {0, 4, 8, 16, 0, 32, 64};
     static const uint32_t threads[] = {1, 1, 2, 1, 3};
 #ifdef __x86_64__
-    static const char *const cpus[] = {NULL, "x86-64-v3", "x86-64-v2"};
+    static const char *const cpus[] = {nullptr, "x86-64-v3", "x86-64-v2"};
 #else
-    static const char *const cpus[] = {NULL};
+    static const char *const cpus[] = {nullptr};
 #endif
     uint64_t turn = seed + 11ULL * run;
     return (setting){
@@ -38,7 +38,7 @@ failure try_seed(uint64_t seed, uint32_t runs, bool portable)
     outcome_release(&expected);
     if (f.report.verdict == VERDICT_RIGHT) {
         program_destroy(f.program);
-        f.program = NULL;
+        f.program = nullptr;
     }
     return f;
 }

@@ -40,7 +40,7 @@ static bool try_change(shrinker *k, void *place, const void *simpler, size_t siz
     return kept;
 }
 
-#define TRY(k, place, ...) try_change(k, &(place), &(__typeof__(place)){__VA_ARGS__}, sizeof(place))
+#define TRY(k, place, ...) try_change(k, &(place), &(typeof(place)){__VA_ARGS__}, sizeof(place))
 
 static bool try_expression(shrinker *k, expression *e, const expression *simpler)
 {
@@ -95,7 +95,7 @@ static void shrink_statement(shrinker *k, statement *s)
         return;
     if (!TRY(k, *s, .kind = STATEMENT_BLOCK, .next = s->next, .body = s->body) && s->otherwise &&
         !TRY(k, *s, .kind = STATEMENT_BLOCK, .next = s->next, .body = s->otherwise))
-        TRY(k, s->otherwise, NULL);
+        TRY(k, s->otherwise, nullptr);
 }
 
 /* Uses go before what they use, and a construct before what is in it. */
@@ -143,7 +143,7 @@ static void shrink_launch(shrinker *k)
     setting *how = &k->f->how;
     TRY(k, how->check, false);
     TRY(k, how->threads, 1);
-    TRY(k, how->cpu, NULL);
+    TRY(k, how->cpu, nullptr);
     TRY(k, how->gang_width, 0);
     TRY(k, k->p->optimized, false);
     TRY(k, k->p->fences_buffers, false);

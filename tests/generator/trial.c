@@ -40,7 +40,7 @@ static shaderc_compilation_result_t translate(const program *p, bool optimized, 
 static void *take_bytes(shaderc_compilation_result_t result)
 {
     size_t size = shaderc_result_get_length(result);
-    void *bytes = size ? memcpy(allocate(size + 1, 1), shaderc_result_get_bytes(result), size) : NULL;
+    void *bytes = size ? memcpy(allocate(size + 1, 1), shaderc_result_get_bytes(result), size) : nullptr;
     shaderc_result_release(result);
     return bytes;
 }
@@ -68,7 +68,7 @@ char *module_text(const program *p)
 
 static void *map_pages(size_t size, int protection, int sharing)
 {
-    void *pages = mmap(NULL, size, protection, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *pages = mmap(nullptr, size, protection, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         abort();
     return pages;
@@ -213,10 +213,10 @@ static void compile_and_run(const trial *t, report *out)
         .gang_width = how->gang_width,
         .plain = how->plain,
         .check = how->check,
-        .passes = how->some_passes ? how->passes : NULL,
+        .passes = how->some_passes ? how->passes : nullptr,
     };
-    lw_context *context = NULL;
-    lw_kernel *kernel = NULL;
+    lw_context *context = nullptr;
+    lw_kernel *kernel = nullptr;
     out->verdict = VERDICT_REFUSED;
     snprintf(out->why, sizeof out->why, "while compiling");
     if (lw_context_create(&machine, &context) == LW_OK &&
@@ -233,7 +233,7 @@ static void compile_and_run(const trial *t, report *out)
 static report in_child(void (*job)(const trial *, report *), const trial *t)
 {
     report *shared = map_pages(sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED);
-    fflush(NULL);
+    fflush(nullptr);
     pid_t child = fork();
     if (child == 0) {
         rlim_t seconds = t->how && t->how->impatient ? IMPATIENT_SECONDS : CPU_SECONDS;

@@ -65,7 +65,7 @@ TEST(every_value_lies_in_its_range)
         lw_value inputs[] = {lw_input(&b, LW_OP_local_id, 0), lw_input(&b, LW_OP_local_id, 1),
                              lw_input(&b, LW_OP_group_id, 2)};
         lw_value value = random_expression(&b, &(uint64_t){round}, inputs, 3, 4);
-        lw_ranges ranges = lw_find_ranges(lw_end_func(&b), NULL);
+        lw_ranges ranges = lw_find_ranges(lw_end_func(&b), nullptr);
         lw_interval range = lw_range_of(&ranges, value);
         narrow += range.high - range.low < 1000;
         for (unsigned i = 0; i < 16; i++) {

@@ -16,7 +16,7 @@ static lw_func *count_to_the_local_id(lw_arena *arena)
     lw_builder b = lw_begin_func(arena);
     uint32_t counter = lw_variable(&b, LW_I32);
     lw_value id = lw_input(&b, LW_OP_local_index, 0);
-    lw_instr *loop = lw_begin_loop(&b, NULL, 0);
+    lw_instr *loop = lw_begin_loop(&b, nullptr, 0);
     lw_value next = lw_binary_imm(&b, LW_OP_iadd, lw_get(&b, counter), 1);
     lw_set(&b, counter, next);
     lw_exit_if(&b, lw_ult(&b, id, next), loop);
@@ -30,20 +30,20 @@ TEST(promotion_makes_params_and_results)
     TEST_ARENA(arena);
     lw_func *fn = lw_remove_dead(lw_promote(count_to_the_local_id(&arena)));
     lw_verify(fn, "the test");
-    ck_assert_str_eq(lw_print(fn, NULL, NULL), "block @1 {\n"
-                                               "  %2:i32 = local_index\n"
-                                               "  %3:i32 = loop @4 %5:i32 = 0 {\n"
-                                               "    %6:i32 = iadd %5, 1\n"
-                                               "    %7:bool = ult %2, %6\n"
-                                               "    if @8 %7 {\n"
-                                               "      exit @4 %6\n"
-                                               "    }\n"
-                                               "    repeat %6\n"
-                                               "  }\n"
-                                               "  %9:i64 = object[0]\n"
-                                               "  store.shared %9, 4, 0, %3\n"
-                                               "  exit @1\n"
-                                               "}\n");
+    ck_assert_str_eq(lw_print(fn, nullptr, nullptr), "block @1 {\n"
+                                                     "  %2:i32 = local_index\n"
+                                                     "  %3:i32 = loop @4 %5:i32 = 0 {\n"
+                                                     "    %6:i32 = iadd %5, 1\n"
+                                                     "    %7:bool = ult %2, %6\n"
+                                                     "    if @8 %7 {\n"
+                                                     "      exit @4 %6\n"
+                                                     "    }\n"
+                                                     "    repeat %6\n"
+                                                     "  }\n"
+                                                     "  %9:i64 = object[0]\n"
+                                                     "  store.shared %9, 4, 0, %3\n"
+                                                     "  exit @1\n"
+                                                     "}\n");
 }
 
 static void use_out_of_scope(void *arena)

@@ -24,7 +24,7 @@ bool run(program made, size_t invocations, const lw_binding *bindings, uint32_t 
 void release(program made);
 
 /* These are freed when the test ends. */
-char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] char *text(const char *format, ...);
 void *zeros(size_t count, size_t size);
 
 /* Seeded anew for each test. */

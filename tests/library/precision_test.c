@@ -50,38 +50,38 @@ static double fifth_power(double x)
 #define ALL -INFINITY, INFINITY
 
 static const sweep sweeps[] = {
-    {"exp2(x)", exp2, NULL, ALL, ULP, 2.5, 0},
-    {"exp(x)", exp, NULL, ALL, ULP, 3, 1.3},
-    {"log2(x)", log2, NULL, -INFINITY, 0.5, ULP, 2, 0},
-    {"log2(x)", log2, NULL, 2, INFINITY, ULP, 2, 0},
-    {"log2(x)", log2, NULL, 0.5, 2, ABSOLUTE, 1.5e-7, 0},
-    {"log2(x)", log2, NULL, 0.5, 2, ULP, 8, 0},
-    {"log(x)", log, NULL, -INFINITY, 0.5, ULP, 2, 0},
-    {"log(x)", log, NULL, 2, INFINITY, ULP, 2, 0},
-    {"log(x)", log, NULL, 0.5, 2, ABSOLUTE, 1.5e-7, 0},
-    {"log(x)", log, NULL, 0.5, 2, ULP, 8, 0},
-    {"pow(abs(x), y)", NULL, power_of_size, -20, 20, ULP, 3, 8},
-    {"pow(x, 5.0)", fifth_power, NULL, ALL, ULP, 4, 0},
-    {"sqrt(x)", sqrt, NULL, ALL, ULP, 0.5, 0},
-    {"inversesqrt(x)", inverse_root, NULL, FLT_MIN, FLT_MAX, ULP, 2, 0},
-    {"radians(x)", in_radians, NULL, ALL, ULP, 1.5, 0},
-    {"degrees(x)", in_degrees, NULL, ALL, ULP, 1.5, 0},
-    {"sin(x)", sin, NULL, -M_PI, M_PI, ULP, 3, 0},
-    {"sin(x)", sin, NULL, -25000, 25000, ABSOLUTE, 2.5e-7, 0},
-    {"cos(x)", cos, NULL, -25000, 25000, ABSOLUTE, 3e-7, 0},
-    {"tan(x)", tan, NULL, -M_PI, M_PI, ULP, 5, 0},
-    {"asin(x)", asin, NULL, ALL, ULP, 3.5, 0},
-    {"acos(x)", acos, NULL, ALL, ULP, 3.5, 0},
-    {"atan(x)", atan, NULL, ALL, ULP, 4, 0},
-    {"atan(x, y)", NULL, atan2, ALL, ULP, 5, 0},
-    {"atan(x, y)", NULL, atan2, -4, 4, ULP, 5, 0},
-    {"sinh(x)", sinh, NULL, ALL, ULP, 4.5, 1.3},
-    {"cosh(x)", cosh, NULL, ALL, ULP, 4, 1.3},
-    {"tanh(x)", tanh, NULL, ALL, ULP, 7, 0},
-    {"asinh(x)", asinh, NULL, ALL, ULP, 5.5, 0},
-    {"acosh(x)", acosh, NULL, 1.25, INFINITY, ULP, 3.5, 0},
-    {"acosh(x)", acosh, NULL, -INFINITY, 1.25, ABSOLUTE, 2.5e-7, 0},
-    {"atanh(x)", atanh, NULL, ALL, ULP, 3.5, 0},
+    {"exp2(x)", exp2, nullptr, ALL, ULP, 2.5, 0},
+    {"exp(x)", exp, nullptr, ALL, ULP, 3, 1.3},
+    {"log2(x)", log2, nullptr, -INFINITY, 0.5, ULP, 2, 0},
+    {"log2(x)", log2, nullptr, 2, INFINITY, ULP, 2, 0},
+    {"log2(x)", log2, nullptr, 0.5, 2, ABSOLUTE, 1.5e-7, 0},
+    {"log2(x)", log2, nullptr, 0.5, 2, ULP, 8, 0},
+    {"log(x)", log, nullptr, -INFINITY, 0.5, ULP, 2, 0},
+    {"log(x)", log, nullptr, 2, INFINITY, ULP, 2, 0},
+    {"log(x)", log, nullptr, 0.5, 2, ABSOLUTE, 1.5e-7, 0},
+    {"log(x)", log, nullptr, 0.5, 2, ULP, 8, 0},
+    {"pow(abs(x), y)", nullptr, power_of_size, -20, 20, ULP, 3, 8},
+    {"pow(x, 5.0)", fifth_power, nullptr, ALL, ULP, 4, 0},
+    {"sqrt(x)", sqrt, nullptr, ALL, ULP, 0.5, 0},
+    {"inversesqrt(x)", inverse_root, nullptr, FLT_MIN, FLT_MAX, ULP, 2, 0},
+    {"radians(x)", in_radians, nullptr, ALL, ULP, 1.5, 0},
+    {"degrees(x)", in_degrees, nullptr, ALL, ULP, 1.5, 0},
+    {"sin(x)", sin, nullptr, -M_PI, M_PI, ULP, 3, 0},
+    {"sin(x)", sin, nullptr, -25000, 25000, ABSOLUTE, 2.5e-7, 0},
+    {"cos(x)", cos, nullptr, -25000, 25000, ABSOLUTE, 3e-7, 0},
+    {"tan(x)", tan, nullptr, -M_PI, M_PI, ULP, 5, 0},
+    {"asin(x)", asin, nullptr, ALL, ULP, 3.5, 0},
+    {"acos(x)", acos, nullptr, ALL, ULP, 3.5, 0},
+    {"atan(x)", atan, nullptr, ALL, ULP, 4, 0},
+    {"atan(x, y)", nullptr, atan2, ALL, ULP, 5, 0},
+    {"atan(x, y)", nullptr, atan2, -4, 4, ULP, 5, 0},
+    {"sinh(x)", sinh, nullptr, ALL, ULP, 4.5, 1.3},
+    {"cosh(x)", cosh, nullptr, ALL, ULP, 4, 1.3},
+    {"tanh(x)", tanh, nullptr, ALL, ULP, 7, 0},
+    {"asinh(x)", asinh, nullptr, ALL, ULP, 5.5, 0},
+    {"acosh(x)", acosh, nullptr, 1.25, INFINITY, ULP, 3.5, 0},
+    {"acosh(x)", acosh, nullptr, -INFINITY, 1.25, ABSOLUTE, 2.5e-7, 0},
+    {"atanh(x)", atanh, nullptr, ALL, ULP, 3.5, 0},
 };
 
 static const float specials[] = {0,           -0.0F,        1,         -1,           0.5F,
@@ -191,7 +191,7 @@ TEST_EACH(errors_stay_within_their_limits, LW_COUNT(sweeps))
     for (int level = 0; level < CPU_LEVELS; level++) {
         program made = compile_expression(row->expression, level);
         double worst = 0;
-        for (long round = rounds ? strtol(rounds, NULL, 10) : 1; round > 0; round--) {
+        for (long round = rounds ? strtol(rounds, nullptr, 10) : 1; round > 0; round--) {
             choose_arguments(row->low, row->high);
             evaluate(made);
             worst = fmax(worst, check_results(row, level));
@@ -248,7 +248,7 @@ TEST_EACH(every_half_float_is_rounded_almost_correctly, CPU_LEVELS)
                                             "void main() { float16_t x = uint16BitsToHalf(uint16_t(i));\n%s}",
                                             body)),
                            _i);
-    uint16_t(*found)[HALVES] = zeros(LW_COUNT(rows), sizeof *found);
+    uint16_t (*found)[HALVES] = zeros(LW_COUNT(rows), sizeof *found);
     run(made, HALVES, &(lw_binding){.data = found, .size = LW_COUNT(rows) * sizeof *found}, 1);
     release(made);
     for (uint32_t bits = 0; bits < HALVES; bits++) {

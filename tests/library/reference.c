@@ -35,7 +35,7 @@ color reference_decode(const char *format_name, const uint8_t *texel)
 {
     /* A packed format names its fields from the top bit down, and the others from the first byte on. */
     const char *pack = strstr(format_name, "_PACK");
-    unsigned position = pack ? (unsigned)strtoul(pack + strlen("_PACK"), NULL, 10) : 0;
+    unsigned position = pack ? (unsigned)strtoul(pack + strlen("_PACK"), nullptr, 10) : 0;
     color found = {{0, 0, 0, 1}};
     double scale = 1;
     for (char *next = (char *)format_name; isalpha(*next);) {
@@ -154,14 +154,8 @@ static int wrapped(int mode, int n, int size)
 
 static bool passes(int op, double reference, double depth)
 {
-    const bool results[] = {false,
-                            reference < depth,
-                            reference == depth,
-                            reference <= depth,
-                            reference > depth,
-                            reference != depth,
-                            reference >= depth,
-                            true};
+    const bool results[] = {false, reference<depth, reference == depth, reference <= depth, reference> depth,
+                            reference != depth, reference >= depth, true};
     return results[op];
 }
 

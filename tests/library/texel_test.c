@@ -16,7 +16,7 @@ static double component(const lw_format_info *format, const lw_color *texel, int
 
 TEST(formats_have_the_numbers_of_vulkan)
 {
-    const char *header = test_read_file("/usr/include/vulkan/vulkan_core.h", NULL);
+    const char *header = test_read_file("/usr/include/vulkan/vulkan_core.h", nullptr);
     for (unsigned row = 0; row < lw_format_count; row++) {
         const lw_format_info *format = &lw_formats[row];
         ck_assert_msg(strstr(header, text(" VK_FORMAT_%s = %u,", format->name, format->format)), "%s",
@@ -156,7 +156,7 @@ static uint8_t *grid_texel(const lw_image *image, uint32_t level, size_t i)
     uint32_t x = i % SIDE - 2, y = i / SIDE % SIDE - 2, z = i / SIDE / SIDE - 2;
     bool inside =
         level < image->level_count && x < in->width && y < in->height && z < in->depth * image->layer_count;
-    return inside ? texel_at(image, level, (int)x, (int)y, (int)z) : NULL;
+    return inside ? texel_at(image, level, (int)x, (int)y, (int)z) : nullptr;
 }
 
 TEST_EACH(accesses_outside_an_image_touch_nothing, LW_COUNT(shapes))
@@ -180,7 +180,7 @@ TEST_EACH(accesses_outside_an_image_touch_nothing, LW_COUNT(shapes))
     lw_image *image = random_image(VK_FORMAT_R32_UINT, shapes[_i].extent, shapes[_i].layers, 1);
     lw_image before = *image;
     before.data = memcpy(zeros(image->size, 1), image->data, image->size);
-    uint32_t(*results)[4] = zeros(POINTS + 1, sizeof *results);
+    uint32_t (*results)[4] = zeros(POINTS + 1, sizeof *results);
     const lw_binding bindings[] = {{.binding = 0, .image = image},
                                    {.binding = 1, .data = results, .size = (POINTS + 1) * sizeof *results}};
     ck_assert(run(made, POINTS, bindings, LW_COUNT(bindings)));
@@ -217,13 +217,13 @@ TEST_EACH(each_lane_fetches_from_its_own_level, CPU_LEVELS)
            (uint8_t[]){VK_COMPONENT_SWIZZLE_G, VK_COMPONENT_SWIZZLE_ONE, VK_COMPONENT_SWIZZLE_R,
                        VK_COMPONENT_SWIZZLE_IDENTITY},
            4);
-    int32_t(*results)[8] = zeros(POINTS, sizeof *results);
+    int32_t (*results)[8] = zeros(POINTS, sizeof *results);
     const lw_binding bindings[] = {{.binding = 0, .image = image, .sampler = &(lw_sampler){0}},
                                    {.binding = 1, .data = results, .size = POINTS * sizeof *results}};
     run(made, POINTS, bindings, LW_COUNT(bindings));
     release(made);
     for (uint32_t i = 0; i < POINTS; i++) {
-        const int8_t *texel = i % 5 ? (int8_t *)grid_texel(image, i % 5 - 1, i) : NULL;
+        const int8_t *texel = i % 5 ? (int8_t *)grid_texel(image, i % 5 - 1, i) : nullptr;
         const int32_t expected[] = {texel ? texel[1] : 0, 1,          texel ? texel[0] : 0, 1,
                                     13 >> i % 3,          9 >> i % 3, 6 >> i % 3,           3};
         if (memcmp(results[i], expected, sizeof expected) != 0)
@@ -272,7 +272,7 @@ TEST_EACH(an_image_may_span_more_than_four_gibibytes, CPU_LEVELS)
                                   .height = 2,
                                   .depth = 1}}};
     image.data =
-        mmap(NULL, image.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(nullptr, image.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ck_assert_ptr_ne(image.data, MAP_FAILED);
     for (int x = 0; x < GROUP; x++)
         *(float *)texel_at(&image, 0, x, 1, 2) = (float)x;

@@ -35,7 +35,7 @@ static tally *new_tally(uint64_t count, float pace)
 {
     tally *t = test_keep(calloc(1, sizeof *t));
     t->job = (lw_job){.run = count_units, .count = count, .stop = &t->stop, .pace = pace, .least_pace = pace};
-    t->visits = count <= MANY ? test_keep(calloc(count + 1, 1)) : NULL;
+    t->visits = count <= MANY ? test_keep(calloc(count + 1, 1)) : nullptr;
     return t;
 }
 
@@ -67,7 +67,7 @@ TEST_EACH(runs_each_unit_once, 8)
             tally *t = new_tally(counts[c], paces[kind / 4]);
             t->job.uneven = kind & 1;
             t->job.in_order = kind & 2;
-            ck_assert_int_eq(lw_pool_run(pool, &t->job, NULL), LW_OK);
+            ck_assert_int_eq(lw_pool_run(pool, &t->job, nullptr), LW_OK);
             ck_assert(ran_once(t));
         }
     }
@@ -76,7 +76,7 @@ TEST_EACH(runs_each_unit_once, 8)
 TEST(counts_past_32_bits)
 {
     tally *t = new_tally((UINT64_C(1) << 37) + 5, 0.001F);
-    ck_assert_int_eq(lw_pool_run(new_pool(3), &t->job, NULL), LW_OK);
+    ck_assert_int_eq(lw_pool_run(new_pool(3), &t->job, nullptr), LW_OK);
     ck_assert(ran_once(t));
 }
 
@@ -87,7 +87,7 @@ TEST(gives_each_seat_the_same_range_every_time)
     for (int round = 0; round < 3; round++) {
         tally *t = new_tally(SEATS * SHARE, 1e5F);
         t->gathering = SEATS;
-        ck_assert_int_eq(lw_pool_run(pool, &t->job, NULL), LW_OK);
+        ck_assert_int_eq(lw_pool_run(pool, &t->job, nullptr), LW_OK);
         ck_assert(ran_once(t));
         for (uint64_t seat = 0; seat < SEATS; seat++)
             ck_assert_uint_eq(t->firsts[seat] - 1, seat * SHARE);
@@ -100,7 +100,7 @@ TEST(keeps_a_lone_job_on_its_caller)
 {
     tally *t = new_tally(1000, 1e6F);
     t->job.alone = true;
-    ck_assert_int_eq(lw_pool_run(new_pool(4), &t->job, NULL), LW_OK);
+    ck_assert_int_eq(lw_pool_run(new_pool(4), &t->job, nullptr), LW_OK);
     ck_assert(ran_once(t));
     ck_assert_uint_eq(t->seats, 1);
 }
@@ -120,7 +120,7 @@ TEST(brings_in_workers_when_a_job_proves_long)
     tally *t = new_tally(20, 1);
     t->job.run = dawdle;
     t->job.uneven = true;
-    ck_assert_int_eq(lw_pool_run(new_pool(2), &t->job, NULL), LW_OK);
+    ck_assert_int_eq(lw_pool_run(new_pool(2), &t->job, nullptr), LW_OK);
     ck_assert_uint_eq(t->units, 20);
     ck_assert_uint_eq(t->seats, 3);
     ck_assert_float_gt(t->job.pace, 1000);
@@ -135,7 +135,7 @@ TEST(finishes_the_share_of_workers_that_never_join)
 {
     tally *t = new_tally(1000, 1e6F);
     t->job.join = only_the_caller;
-    ck_assert_int_eq(lw_pool_run(new_pool(4), &t->job, NULL), LW_OK);
+    ck_assert_int_eq(lw_pool_run(new_pool(4), &t->job, nullptr), LW_OK);
     ck_assert(ran_once(t));
     ck_assert_uint_eq(t->seats, 1);
 }
@@ -151,7 +151,7 @@ TEST(starts_no_unit_after_a_stop)
 {
     tally *t = new_tally(1000, 1e6F);
     t->job.run = stop_at_once;
-    ck_assert_int_eq(lw_pool_run(new_pool(4), &t->job, NULL), LW_OK);
+    ck_assert_int_eq(lw_pool_run(new_pool(4), &t->job, nullptr), LW_OK);
     ck_assert_uint_le(t->units, 4);
 }
 
@@ -171,9 +171,9 @@ static void *bring_jobs(void *user)
         t->units = t->sum = 0;
         memset(t->visits, 0, ROUND_UNITS);
         t->job.pace = 1e4F;
-        c->right += lw_pool_run(c->pool, &t->job, NULL) == LW_OK && ran_once(t);
+        c->right += lw_pool_run(c->pool, &t->job, nullptr) == LW_OK && ran_once(t);
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST(serves_several_callers_at_once)
@@ -183,10 +183,10 @@ TEST(serves_several_callers_at_once)
     pthread_t threads[TEST_COUNT(clients)];
     for (size_t i = 0; i < TEST_COUNT(clients); i++) {
         clients[i] = (client){pool, new_tally(ROUND_UNITS, 1e4F), 0};
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, bring_jobs, &clients[i]), 0);
+        ck_assert_int_eq(pthread_create(&threads[i], nullptr, bring_jobs, &clients[i]), 0);
     }
     for (size_t i = 0; i < TEST_COUNT(clients); i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
         ck_assert_int_eq(clients[i].right, ROUNDS);
     }
 }
@@ -197,10 +197,10 @@ TEST(starts_new_workers_after_a_fork)
     lw_pool *pool = new_pool(3);
     tally *before = new_tally(30, 1e6F), *after = new_tally(30, 1e6F);
     before->gathering = after->gathering = 3;
-    ck_assert_int_eq(lw_pool_run(pool, &before->job, NULL), LW_OK);
+    ck_assert_int_eq(lw_pool_run(pool, &before->job, nullptr), LW_OK);
     pid_t child = fork();
     if (child == 0) {
-        bool right = lw_pool_run(pool, &after->job, NULL) == LW_OK && ran_once(after);
+        bool right = lw_pool_run(pool, &after->job, nullptr) == LW_OK && ran_once(after);
         lw_pool_destroy(pool);
         _exit(!right);
     }

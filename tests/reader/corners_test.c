@@ -5,7 +5,7 @@ TEST(an_undefined_runtime_array_or_sampler_may_be_declared)
 {
     test_module module = module_of((module_parts){.declarations = "%sampler = OpTypeSampler",
                                                   .code = "%a = OpUndef %items\n%b = OpUndef %sampler"});
-    ck_assert_int_eq(read_module(module, (lw_kernel_params){0}, NULL).status, LW_OK);
+    ck_assert_int_eq(read_module(module, (lw_kernel_params){0}, nullptr).status, LW_OK);
 }
 
 TEST_EACH(workgroup_blocks_overlap_only_if_aliased, 2)
@@ -18,7 +18,7 @@ TEST_EACH(workgroup_blocks_overlap_only_if_aliased, 2)
                                  .declarations = "%s = OpTypeStruct %u32\n%t = OpTypePointer Workgroup %s\n"
                                                  "%v = OpVariable %t Workgroup\n%w = OpVariable %t Workgroup",
                                  .code = "OpCopyMemory %v %w"});
-    ck_assert_uint_eq(read_module(module, (lw_kernel_params){0}, NULL).program.reflection.shared_bytes,
+    ck_assert_uint_eq(read_module(module, (lw_kernel_params){0}, nullptr).program.reflection.shared_bytes,
                       _i ? 8 : 16);
 }
 
@@ -43,7 +43,7 @@ TEST(a_decoration_group_reaches_its_targets)
             "OpDecorate %group Binding 6\nOpDecorate %group DescriptorSet 2\n%group = OpDecorationGroup\n"
             "OpGroupDecorate %group %other",
         .declarations = "%other = OpVariable %block_ptr StorageBuffer"});
-    lw_reflection reflection = read_module(module, (lw_kernel_params){0}, NULL).program.reflection;
+    lw_reflection reflection = read_module(module, (lw_kernel_params){0}, nullptr).program.reflection;
     ck_assert_uint_eq(reflection.binding_count, 2);
     ck_assert(reflection.bindings[1].set == 2 && reflection.bindings[1].binding == 6);
 }

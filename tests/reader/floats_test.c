@@ -91,7 +91,7 @@ TEST_EACH(arithmetic_rounds_as_the_execution_mode_says, 2 * LW_COUNT(modes))
 
     size_t size = f->bits / 8;
     uint8_t *data = test_keep(calloc((size_t)3 * COUNT, size));
-    uint64_t(*inputs)[2] = test_keep(calloc(COUNT, sizeof *inputs)), seed = 7;
+    uint64_t (*inputs)[2] = test_keep(calloc(COUNT, sizeof *inputs)), seed = 7;
     for (size_t i = 0; i < COUNT; i++) {
         inputs[i][0] =
             random_finite(f, &seed, next_random(&seed) >> (32 - f->bits) & ~(UINT64_C(8) << f->precision));
@@ -145,7 +145,7 @@ static unsigned count_fused(const char *statement)
     lw_text source = new_text();
     lw_append(&source, "#version 460\nlayout(binding = 0) buffer B { vec2 a, b, c; };\nvoid main() { %s }",
               statement);
-    reading result = read_module(test_glsl(source.chars), (lw_kernel_params){0}, NULL);
+    reading result = read_module(test_glsl(source.chars), (lw_kernel_params){0}, nullptr);
     ck_assert_msg(result.status == LW_OK, "%s", result.message);
     unsigned count = 0;
     lw_walk (in, result.program.fn->body)
@@ -168,7 +168,7 @@ TEST(both_modes_fuse_alike_through_a_select_that_one_decides)
                                "%same = OpIEqual %bool %id %id\n%product = OpFMul %f32 %x %x\n"
                                "%chosen = OpSelect %f32 %same %product %x\n%sum = OpFAdd %f32 %chosen %x"});
     for (unsigned plain = 0; plain < 2; plain++) {
-        const lw_func *fn = read_module(module, (lw_kernel_params){.plain = plain}, NULL).program.fn;
+        const lw_func *fn = read_module(module, (lw_kernel_params){.plain = plain}, nullptr).program.fn;
         lw_walk (in, fn->body)
             ck_assert_int_ne(in->op, LW_OP_fma);
     }

@@ -110,7 +110,7 @@ reading read_module(test_module module, lw_kernel_params params, const lw_target
 void run_module(test_module module, lw_kernel_params params, uint32_t groups, void *data, size_t size)
 {
     lw_context *context = test_context((lw_context_params){.no_cache = true, .threads = 1});
-    ck_assert_ok(test_run(test_kernel(context, NULL, test_params(module, params)), groups, data, size));
+    ck_assert_ok(test_run(test_kernel(context, nullptr, test_params(module, params)), groups, data, size));
 }
 
 uint32_t next_random(uint64_t *state)

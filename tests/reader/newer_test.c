@@ -76,10 +76,10 @@ TEST_EACH(newer_instructions_run, 2)
     } data = {{1 + 0x1p-12F, -1}};
     lw_context_params cpu = {.no_cache = true};
 #ifdef __x86_64__
-    cpu.cpu = _i ? "x86-64-v2" : NULL;
+    cpu.cpu = _i ? "x86-64-v2" : nullptr;
 #endif
     lw_kernel_params params = test_params(module_file("tests/reader/data/newer.spv"), (lw_kernel_params){0});
-    ck_assert_ok(test_run(test_kernel(test_context(cpu), NULL, params), 1, &data, sizeof data));
+    ck_assert_ok(test_run(test_kernel(test_context(cpu), nullptr, params), 1, &data, sizeof data));
     ck_assert(data.f[2] == 0x1p-11F + 0x1p-24F);
     ck_assert(data.f[3] == 0x1p-11F);
     ck_assert(data.f[4] == 6 + 6 * 0x1p-12F);
@@ -97,7 +97,7 @@ TEST(an_abort_gives_its_formatted_message)
         uint32_t after;
     } data = {4, 2.5F, 0};
     lw_kernel_params params = test_params(module_file("tests/reader/data/abort.spv"), (lw_kernel_params){0});
-    lw_kernel *kernel = test_kernel(test_context((lw_context_params){.no_cache = true}), NULL, params);
+    lw_kernel *kernel = test_kernel(test_context((lw_context_params){.no_cache = true}), nullptr, params);
     ck_assert_fails(test_run(kernel, 1, &data, sizeof data), LW_ABORTED, "count 4 is too high for 2.5");
     ck_assert_uint_eq(data.after, 0);
 }

@@ -24,7 +24,7 @@ static const char resources[] =
 
 static lw_reflection reflect(test_module module, lw_kernel_params params)
 {
-    reading result = read_module(module, params, NULL);
+    reading result = read_module(module, params, nullptr);
     ck_assert_msg(result.status == LW_OK, "%s", result.message);
     return result.program.reflection;
 }
@@ -77,10 +77,11 @@ TEST(either_byte_order_gives_the_same_program)
     uint32_t *swapped = test_keep(malloc(module.word_count * sizeof *swapped));
     for (size_t i = 0; i < module.word_count; i++)
         swapped[i] = __builtin_bswap32(module.words[i]);
-    reading native = read_module(module, (lw_kernel_params){0}, NULL);
-    reading foreign = read_module((test_module){swapped, module.word_count}, (lw_kernel_params){0}, NULL);
+    reading native = read_module(module, (lw_kernel_params){0}, nullptr);
+    reading foreign = read_module((test_module){swapped, module.word_count}, (lw_kernel_params){0}, nullptr);
     ck_assert_int_eq(foreign.status, LW_OK);
-    ck_assert(strcmp(lw_print(foreign.program.fn, NULL, NULL), lw_print(native.program.fn, NULL, NULL)) == 0);
+    ck_assert(strcmp(lw_print(foreign.program.fn, nullptr, nullptr),
+                     lw_print(native.program.fn, nullptr, nullptr)) == 0);
     ck_assert_str_eq(foreign.program.reflection.bindings[3].name, "outputs");
 }
 
@@ -94,8 +95,8 @@ TEST(other_stages_are_skipped_and_a_choice_is_asked_for)
                      "%second = OpFunction %void None %procedure\n%b = OpLabel\nOpReturn\nOpFunctionEnd",
     });
     ck_assert_str_eq(
-        read_module(module, (lw_kernel_params){0}, NULL).message,
+        read_module(module, (lw_kernel_params){0}, nullptr).message,
         "the module has several compute entry points, so one must be chosen: main, stage::second");
-    ck_assert_int_eq(read_module(module, (lw_kernel_params){.entry = "paint"}, NULL).status, LW_INVALID);
+    ck_assert_int_eq(read_module(module, (lw_kernel_params){.entry = "paint"}, nullptr).status, LW_INVALID);
     ck_assert_uint_eq(reflect(module, (lw_kernel_params){.entry = "stage::second"}).group_size[2], 4);
 }

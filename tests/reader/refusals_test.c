@@ -104,7 +104,7 @@ static const struct {
 
 static void expect_refusal(test_module module, lw_status status, const char *message)
 {
-    reading result = read_module(module, (lw_kernel_params){0}, NULL);
+    reading result = read_module(module, (lw_kernel_params){0}, nullptr);
     ck_assert_msg(result.status == status && strstr(result.message, message),
                   "status %d and \"%s\", not \"%s\"", result.status, result.message, message);
 }
@@ -177,7 +177,7 @@ static test_module call_chain(unsigned depth, unsigned calls)
 
 TEST(inlining_has_limits)
 {
-    ck_assert_int_eq(read_module(call_chain(200, 1), (lw_kernel_params){0}, NULL).status, LW_OK);
+    ck_assert_int_eq(read_module(call_chain(200, 1), (lw_kernel_params){0}, nullptr).status, LW_OK);
     expect_refusal(call_chain(300, 1), LW_UNSUPPORTED, "calls are nested deeper than the limit of 256");
     expect_refusal(call_chain(60, 2), LW_UNSUPPORTED, "with its calls inlined, the shader is past the limit");
 }
@@ -200,7 +200,7 @@ TEST(no_damaged_word_gets_past_the_verifier)
     for (size_t i = 0; i < good.word_count; i++) {
         for (unsigned round = 0; round < 4; round++) {
             uint32_t word = (good.words[i] & 0xffff0000) | next_random(&seed) % (round ? good.words[3] : 400);
-            reading result = read_module(with_word(good, i, word), (lw_kernel_params){0}, NULL);
+            reading result = read_module(with_word(good, i, word), (lw_kernel_params){0}, nullptr);
             if (result.status == LW_INTERNAL)
                 ck_abort_msg("word %zu as %u: %s", i, word, result.message);
         }

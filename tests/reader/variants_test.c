@@ -40,18 +40,19 @@ TEST_EACH(each_cpu_gets_its_variant, LW_COUNT(devices))
     ck_assert_uint_eq(specialize("tests/fixtures/variants.spv", "which", target).fn->group_size[0],
                       devices[_i].which_size);
 
-    lw_program linked = specialize("tests/fixtures/variants_linked.spv", NULL, target);
+    lw_program linked = specialize("tests/fixtures/variants_linked.spv", nullptr, target);
     ck_assert_uint_eq(stored_constant(linked.fn, 0), devices[_i].linked);
     ck_assert_uint_eq(linked.reflection.variant_count, 1);
     ck_assert_ptr_nonnull(strstr(linked.reflection.variants[0], devices[_i].linked_name));
-    ck_assert_uint_eq(stored_constant(specialize("tests/fixtures/variants_helper.spv", NULL, target).fn, 0),
-                      devices[_i].helper);
+    ck_assert_uint_eq(
+        stored_constant(specialize("tests/fixtures/variants_helper.spv", nullptr, target).fn, 0),
+        devices[_i].helper);
 }
 
 TEST(a_specialization_constant_can_override_the_choice)
 {
     lw_kernel_params params = {.entry = "main", .specs = &(lw_spec){0, 1}, .spec_count = 1};
-    reading result = read_module(module_file("tests/fixtures/variants.spv"), params, NULL);
+    reading result = read_module(module_file("tests/fixtures/variants.spv"), params, nullptr);
     ck_assert_int_eq(result.status, LW_OK);
     ck_assert_uint_eq(stored_constant(result.program.fn, 0), 100);
 }

@@ -18,7 +18,7 @@ TEST(runs_a_shader_and_clears_its_handles)
     test_module module = test_glsl(test_ramp);
     lw_context *context;
     lw_kernel *kernel;
-    ck_assert_ok(lw_context_create(NULL, &context));
+    ck_assert_ok(lw_context_create(nullptr, &context));
     ck_assert_ok(lw_kernel_create(
         context, &(lw_kernel_params){module.words, module.word_count, .entry = "main"}, &kernel));
     test_check_ramp(kernel, 1000);
@@ -49,7 +49,7 @@ TEST(refuses_bad_settings)
     ck_assert_fails(lw_context_create(&(lw_context_params){.cpu = "z80"}, &context), LW_INVALID, "z80");
     for (size_t i = 0; i < TEST_COUNT(counts); i++) {
         setenv("LANEWISE_THREADS", counts[i], 1);
-        ck_assert_fails(lw_context_create(NULL, &context), LW_INVALID, "LANEWISE_THREADS");
+        ck_assert_fails(lw_context_create(nullptr, &context), LW_INVALID, "LANEWISE_THREADS");
         ck_assert_ptr_null(context);
     }
 }
@@ -98,7 +98,7 @@ TEST(refuses_bad_dispatch_parameters)
     params.push_size = LW_MAX_PUSH_BYTES + 1;
     ck_assert_fails(lw_dispatch(kernel, &params), LW_INVALID, "push constants");
     params.push_size = 0;
-    ck_assert_fails(lw_call(kernel, NULL, NULL, &params), LW_INVALID, "not made from a function");
+    ck_assert_fails(lw_call(kernel, nullptr, nullptr, &params), LW_INVALID, "not made from a function");
     params.groups[2] = 0;
     ck_assert_ok(lw_dispatch(kernel, &params));
     ck_assert_uint_eq(x, 0);
@@ -165,7 +165,7 @@ TEST(reaches_past_four_gigabytes)
                   "void main() { uint i = gl_LocalInvocationIndex; data[i * 0x14000000u] = i + 1; }");
     const size_t stride = 0x14000000, size = 4 * stride * sizeof(uint32_t) + sizeof(uint32_t);
     uint32_t *data =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ck_assert_ptr_ne(data, MAP_FAILED);
     ck_assert_ok(test_run(kernel, 1, data, 4));
     ck_assert_uint_eq(data[stride], 0);
@@ -220,7 +220,7 @@ TEST(keeps_nothing_of_its_parameters)
                                    "layout(binding = 0) writeonly uniform uimage2D picture;\n"
                                    "void main() { imageStore(picture, ivec2(0), uvec4(value)); }");
     lw_spec spec = {3, 0x12};
-    lw_kernel *kernel = test_kernel(test_context((lw_context_params){0}), NULL,
+    lw_kernel *kernel = test_kernel(test_context((lw_context_params){0}), nullptr,
                                     test_params(module, (lw_kernel_params){.specs = &spec, .spec_count = 1}));
     memset((void *)module.words, 0, module.word_count * sizeof *module.words);
     spec.bits = 0;

@@ -21,7 +21,7 @@ static const char *in_folder(const char *name)
 static size_t list_entries(const char **first)
 {
     glob_t found = {0};
-    glob(in_folder("lanewise/*/*"), 0, NULL, &found);
+    glob(in_folder("lanewise/*/*"), 0, nullptr, &found);
     size_t count = found.gl_pathc;
     if (first && count)
         *first = test_keep(strdup(found.gl_pathv[0]));
@@ -90,7 +90,7 @@ TEST_EACH(the_cache_can_be_switched_off, 3)
     setenv("LANEWISE_CACHE", (const char *[]){"off", "0", "False"}[_i], 1);
     ck_assert(!hits_by_default());
     ck_assert_ptr_null(lw_context_describe(test_context((lw_context_params){0}))->cache_dir);
-    ck_assert_uint_eq(list_entries(NULL), 0);
+    ck_assert_uint_eq(list_entries(nullptr), 0);
 }
 
 TEST(a_damaged_entry_is_a_miss_and_is_replaced)
@@ -138,7 +138,7 @@ TEST(a_missing_folder_is_made_and_an_impossible_one_is_ignored)
         ck_assert_int_eq(hits(missing, (lw_kernel_params){0}), round);
         ck_assert(!hits(impossible, (lw_kernel_params){0}));
     }
-    ck_assert_str_eq(test_read_file(in_folder("file"), NULL), "text");
+    ck_assert_str_eq(test_read_file(in_folder("file"), nullptr), "text");
 }
 
 TEST(a_limit_on_file_size_does_not_end_the_process)
@@ -153,7 +153,7 @@ TEST(a_limit_on_file_size_does_not_end_the_process)
     setrlimit(RLIMIT_FSIZE, &usual);
     ck_assert_ok(status);
     lw_kernel_destroy(&kernel);
-    ck_assert_uint_eq(list_entries(NULL), 0);
+    ck_assert_uint_eq(list_entries(nullptr), 0);
 }
 
 TEST(a_full_shelf_loses_its_oldest_entries_and_no_other_file)
@@ -188,13 +188,13 @@ TEST(processes_share_one_folder)
         lw_context *context = test_context((lw_context_params){.threads = 1});
         for (uint32_t k = 0; k < KERNELS; k++)
             test_check_ramp(
-                test_kernel(context, NULL, test_params(module, (lw_kernel_params){.gang_width = 4U << k})),
+                test_kernel(context, nullptr, test_params(module, (lw_kernel_params){.gang_width = 4U << k})),
                 3);
         _exit(0);
     }
     for (int i = 0; i < PROCESSES; i++)
         ck_assert_int_eq(test_wait(children[i]), 0);
-    ck_assert_uint_eq(list_entries(NULL), KERNELS);
+    ck_assert_uint_eq(list_entries(nullptr), KERNELS);
     for (uint32_t k = 0; k < KERNELS; k++)
         ck_assert(hits((lw_context_params){0}, (lw_kernel_params){.gang_width = 4U << k}));
 }
@@ -206,7 +206,7 @@ TEST(a_memory_cache_saves_and_loads_whole_entries)
     ck_assert_ok(lw_cache_create(&cache));
     for (int round = 0; round < 4; round++)
         ck_assert_int_eq(hits(off, (lw_kernel_params){.cache = cache, .plain = round % 2}), round >= 2);
-    size_t size = lw_cache_save(cache, NULL, 0);
+    size_t size = lw_cache_save(cache, nullptr, 0);
     uint8_t *bytes = (uint8_t *)test_keep(malloc(size + 1)) + 1;
     size_t first = lw_cache_save(cache, bytes, size - 1);
     ck_assert(first > 0 && first < size - 1);

@@ -5,7 +5,7 @@
 
 static test_module module(void)
 {
-    return test_assembly(test_read_file("tests/runtime/data/linkage.spvasm", NULL));
+    return test_assembly(test_read_file("tests/runtime/data/linkage.spvasm", nullptr));
 }
 
 typedef struct float3 {
@@ -28,7 +28,7 @@ TEST_EACH(each_active_invocation_calls_the_host, 4)
     lw_kernel_params params = {
         .imports = &import, .import_count = 1, .gang_width = _i & 2 ? 4 : 64, .plain = _i & 1};
     lw_kernel *kernel =
-        test_kernel(test_context((lw_context_params){.threads = 3}), NULL, test_params(module(), params));
+        test_kernel(test_context((lw_context_params){.threads = 3}), nullptr, test_params(module(), params));
     float data[COUNT] = {0};
     ck_assert_ok(test_run(kernel, GROUPS, data, sizeof data));
     ck_assert_uint_eq(calls, COUNT / 2);
@@ -48,12 +48,12 @@ TEST(the_host_calls_an_exported_function)
 {
     lw_kernel_params params = {.function = "scale", .imports = &import, .import_count = 1};
     lw_kernel *kernel =
-        test_kernel(test_context((lw_context_params){0}), NULL, test_params(module(), params));
+        test_kernel(test_context((lw_context_params){0}), nullptr, test_params(module(), params));
     float3 vector = {1, 2, 3}, result;
     float factor = 1.5F;
-    ck_assert_ok(lw_call(kernel, (const void *[]){&vector, &factor}, &result, NULL));
+    ck_assert_ok(lw_call(kernel, (const void *[]){&vector, &factor}, &result, nullptr));
     ck_assert(result.x == 1.5F && result.y == 3 && result.z == 4.5F);
-    ck_assert_fails(lw_call(kernel, (const void *[]){&vector, NULL}, &result, NULL), LW_INVALID,
+    ck_assert_fails(lw_call(kernel, (const void *[]){&vector, nullptr}, &result, nullptr), LW_INVALID,
                     "argument 1");
-    ck_assert_fails(test_run(kernel, 1, NULL, 0), LW_INVALID, "lw_call");
+    ck_assert_fails(test_run(kernel, 1, nullptr, 0), LW_INVALID, "lw_call");
 }

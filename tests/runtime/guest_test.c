@@ -37,11 +37,11 @@ static size_t count_lines(const char *pattern, const char *words)
 {
     glob_t found = {0};
     size_t count = 0;
-    glob(pattern, 0, NULL, &found);
+    glob(pattern, 0, nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         FILE *file = fopen(found.gl_pathv[i], "r");
         for (char line[LINE]; file && fgets(line, sizeof line, file);)
-            count += strstr(line, words) != NULL;
+            count += strstr(line, words) != nullptr;
         if (file)
             fclose(file);
     }
@@ -53,10 +53,10 @@ TEST(installs_no_signal_handler)
 {
     struct sigaction before[NSIG] = {0}, after;
     for (int number = 1; number < NSIG; number++)
-        sigaction(number, NULL, &before[number]);
+        sigaction(number, nullptr, &before[number]);
     busy_context();
     for (int number = 1; number < NSIG; number++)
-        if (sigaction(number, NULL, &after) == 0)
+        if (sigaction(number, nullptr, &after) == 0)
             ck_assert(after.sa_handler == before[number].sa_handler);
 }
 
@@ -67,10 +67,10 @@ TEST(its_threads_take_none_of_the_hosts_signals)
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGUSR1);
-    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
     /* A thread that took it would end the process. */
     kill(getpid(), SIGUSR1);
-    ck_assert_int_eq(sigwaitinfo(&set, NULL), SIGUSR1);
+    ck_assert_int_eq(sigwaitinfo(&set, nullptr), SIGUSR1);
 }
 
 TEST(idle_workers_sleep)
@@ -97,7 +97,7 @@ TEST_EACH(the_float_state_neither_changes_nor_matters, 2)
                   "data[gl_WorkGroupID.x] = vec4(v.x + v.y, v.z + v.z, v.x / v.w, float(big)); }");
     static const uint32_t input[] = {0x3f800000, 0x30000000, 1, 0},
                           output[] = {0x3f800000, 2, 0x7f800000, 0x4b800000};
-    uint32_t(*data)[4] = test_keep(malloc(GROUPS * sizeof input));
+    uint32_t (*data)[4] = test_keep(malloc(GROUPS * sizeof input));
     for (int i = 0; i < GROUPS; i++)
         memcpy(data[i], input, sizeof input);
 
@@ -108,8 +108,8 @@ TEST_EACH(the_float_state_neither_changes_nor_matters, 2)
     _mm_setcsr(_mm_getcsr() | FLUSH_TO_ZERO);
     const unsigned state = _mm_getcsr();
 #endif
-    lw_kernel *kernel = test_kernel(test_context((lw_context_params){.threads = 1 + 2 * (uint32_t)_i}), NULL,
-                                    test_params(module, (lw_kernel_params){0}));
+    lw_kernel *kernel = test_kernel(test_context((lw_context_params){.threads = 1 + 2 * (uint32_t)_i}),
+                                    nullptr, test_params(module, (lw_kernel_params){0}));
     ck_assert_ok(test_run(kernel, GROUPS, data, GROUPS * sizeof input));
 #ifdef __x86_64__
     ck_assert_uint_eq(_mm_getcsr(), state);
@@ -150,7 +150,7 @@ static void *compile_and_run(void *user)
                     gives_ramp(e->common);
         lw_kernel_destroy(&kernel);
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST(eight_threads_compile_and_dispatch_at_once)
@@ -159,17 +159,17 @@ TEST(eight_threads_compile_and_dispatch_at_once)
     lw_cache *cache;
     ck_assert_ok(lw_cache_create(&cache));
     errand errands[8] = {
-        {context, test_params(test_glsl(test_ramp), (lw_kernel_params){.cache = cache}), NULL, 0}};
-    errands[0].common = test_kernel(context, NULL, errands[0].params);
+        {context, test_params(test_glsl(test_ramp), (lw_kernel_params){.cache = cache}), nullptr, 0}};
+    errands[0].common = test_kernel(context, nullptr, errands[0].params);
     pthread_t threads[TEST_COUNT(errands)];
     for (size_t i = 1; i < TEST_COUNT(errands); i++) {
         errands[i] = errands[0];
         errands[i].params.plain = i % 2;
     }
     for (size_t i = 0; i < TEST_COUNT(errands); i++)
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, compile_and_run, &errands[i]), 0);
+        ck_assert_int_eq(pthread_create(&threads[i], nullptr, compile_and_run, &errands[i]), 0);
     for (size_t i = 0; i < TEST_COUNT(errands); i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
         ck_assert_int_eq(errands[i].right, ERRAND_ROUNDS);
     }
     lw_cache_destroy(&cache);
@@ -189,7 +189,7 @@ TEST_EACH(a_small_stack_is_enough_for_large_private_arrays, 2)
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 128 << 10);
     ck_assert_int_eq(pthread_create(&thread, &small, compile_and_run, &e), 0);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     ck_assert_int_eq(e.right, ERRAND_ROUNDS);
 }
 
@@ -205,15 +205,15 @@ static void *run_cycles(void *user)
     const repeat *r = user;
     for (long i = 0; i < r->times; i++)
         r->cycle(r->user);
-    return NULL;
+    return nullptr;
 }
 
 /* On a thread of its own, because malloc counts the blocks that a live thread has cached as in use. */
 static size_t heap_after(repeat r)
 {
     pthread_t thread;
-    ck_assert_int_eq(pthread_create(&thread, NULL, run_cycles, &r), 0);
-    pthread_join(thread, NULL);
+    ck_assert_int_eq(pthread_create(&thread, nullptr, run_cycles, &r), 0);
+    pthread_join(thread, nullptr);
     return mallinfo2().uordblks;
 }
 
@@ -241,10 +241,10 @@ TEST(compiling_again_and_again_takes_no_more_memory)
 {
     const char *cycles = getenv("LANEWISE_TEST_CYCLES");
     lw_kernel_params params = test_params(test_glsl(test_ramp), (lw_kernel_params){0});
-    check_no_growth(compile_once, &params, cycles ? strtol(cycles, NULL, 10) : 150);
+    check_no_growth(compile_once, &params, cycles ? strtol(cycles, nullptr, 10) : 150);
 }
 
-#define FIND(library, name) ((__typeof__(name) *)dlsym(library, #name))
+#define FIND(library, name) ((typeof(name) *)dlsym(library, #name))
 
 static char second_copy[LINE];
 

@@ -198,7 +198,7 @@ TEST_EACH(runs_what_is_large_but_within_the_limits, TEST_COUNT(large))
     lw_kernel_params params = test_params(generate(large[_i].write, large[_i].size), (lw_kernel_params){0});
     uint32_t cell = 0;
     ck_assert_ok(
-        test_run(test_kernel(test_context((lw_context_params){0}), NULL, params), 1, &cell, sizeof cell));
+        test_run(test_kernel(test_context((lw_context_params){0}), nullptr, params), 1, &cell, sizeof cell));
     ck_assert_uint_eq(cell, large[_i].result);
 }
 

@@ -31,8 +31,8 @@ static void check_modes(const char *glsl, const uint32_t shape[3], expect_fn *ex
     for (size_t m = 0; m < TEST_COUNT(modes); m++) {
         lw_kernel_params params = {
             .specs = specs, .spec_count = 3, .gang_width = modes[m].width, .plain = modes[m].plain};
-        lw_kernel *kernel = test_kernel(test_context((lw_context_params){.threads = modes[m].threads}), NULL,
-                                        test_params(module, params));
+        lw_kernel *kernel = test_kernel(test_context((lw_context_params){.threads = modes[m].threads}),
+                                        nullptr, test_params(module, params));
         uint32_t *data = test_zeros(count + 1);
         lw_binding binding = {.data = data, .size = (count + 1) * sizeof *data};
         ck_assert_ok(lw_dispatch(kernel, &(lw_dispatch_params){.groups = {grid[0], grid[1], grid[2]},

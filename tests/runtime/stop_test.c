@@ -74,9 +74,9 @@ TEST(a_signal_handler_may_cancel)
     cancelled = test_context((lw_context_params){.threads = 3});
     lw_kernel *kernel = test_kernel(cancelled, endless[1], (lw_kernel_params){0});
     signal(SIGALRM, cancel);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, nullptr);
     lw_status status = run(kernel, 4, 0);
-    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, nullptr);
     ck_assert_fails(status, LW_CANCELLED, "cancelled");
 }
 #endif
@@ -92,7 +92,7 @@ TEST(a_cancel_spares_later_dispatches)
 
 static void *run_endlessly(void *kernel)
 {
-    return run(kernel, 2, 0) == LW_CANCELLED ? kernel : NULL;
+    return run(kernel, 2, 0) == LW_CANCELLED ? kernel : nullptr;
 }
 
 TEST(a_timeout_ends_its_own_dispatch_alone)
@@ -101,7 +101,7 @@ TEST(a_timeout_ends_its_own_dispatch_alone)
     lw_kernel *kernel = test_kernel(context, endless[1], (lw_kernel_params){0});
     pthread_t other;
     void *result;
-    ck_assert_int_eq(pthread_create(&other, NULL, run_endlessly, kernel), 0);
+    ck_assert_int_eq(pthread_create(&other, nullptr, run_endlessly, kernel), 0);
     ck_assert_int_eq(run(kernel, 2, 20), LW_CANCELLED);
     test_check_ramp(test_kernel(context, test_ramp, (lw_kernel_params){0}), 1000);
     ck_assert_int_ne(pthread_tryjoin_np(other, &result), 0);

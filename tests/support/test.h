@@ -16,12 +16,12 @@ void test_register(const TTest *test, int count);
 
 #define TEST_EACH(name, count)                                                                               \
     static void name(int _i);                                                                                \
-    __attribute__((constructor)) static void register_##name(void)                                           \
+    [[gnu::constructor]] static void register_##name(void)                                                   \
     {                                                                                                        \
         static const TTest test = {#name, name, __FILE__, __LINE__};                                         \
         test_register(&test, (int)(count));                                                                  \
     }                                                                                                        \
-    static void name(int _i __attribute__((unused)))
+    static void name([[maybe_unused]] int _i)
 #define TEST(name) TEST_EACH(name, 1)
 
 #define ck_assert_ok(call) ck_assert_msg((call) == LW_OK, "%s: %s", #call, lw_last_error())

@@ -35,8 +35,8 @@ TEST_EACH(an_update_runs_on_into_the_next_bindings, WAYS)
     test_buffer out = holding(0);
     VkDescriptorBufferInfo infos[] = {
         {holding(4).handle, 0, 4}, {holding(2).handle, 0, 4}, {out.handle, 0, 4}};
-    VkDescriptorSet set = gpu_set(program.set_layout, NULL);
-    VkDescriptorSet written = _i == BY_COPY ? gpu_set(program.set_layout, NULL) : set;
+    VkDescriptorSet set = gpu_set(program.set_layout, nullptr);
+    VkDescriptorSet written = _i == BY_COPY ? gpu_set(program.set_layout, nullptr) : set;
     if (_i == BY_TEMPLATE) {
         VkDescriptorUpdateTemplateEntry entry = {1000, 0, 3, STORAGE, 0, sizeof *infos};
         VkDescriptorUpdateTemplate recipe =
@@ -48,7 +48,7 @@ TEST_EACH(an_update_runs_on_into_the_next_bindings, WAYS)
                         .descriptorCount = 3, .descriptorType = STORAGE, .pBufferInfo = infos));
     }
     if (_i == BY_COPY)
-        vkUpdateDescriptorSets(gpu.device, 0, NULL, 1,
+        vkUpdateDescriptorSets(gpu.device, 0, nullptr, 1,
                                INFO(VkCopyDescriptorSet, COPY_DESCRIPTOR_SET, .srcSet = written,
                                     .srcBinding = 1000, .dstSet = set, .dstBinding = 1000,
                                     .descriptorCount = 3));
@@ -71,7 +71,7 @@ TEST(dynamic_offsets_follow_the_order_of_bindings)
     test_buffer out = gpu_buffer(8);
     in.words[4] = 10;
     in.words[8] = 20;
-    VkDescriptorSet set = gpu_set(program.set_layout, NULL);
+    VkDescriptorSet set = gpu_set(program.set_layout, nullptr);
     gpu_write(gpu_buffer_write(set, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, in, 16));
     gpu_write(gpu_buffer_write(set, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, out, 12));
     VkCommandBuffer commands = gpu_begin();
@@ -131,7 +131,7 @@ TEST(inline_blocks_hold_their_own_bytes)
                                        "void main() { result = uvec3(a, b, c); }",
                                        SET_LAYOUT(bindings));
     test_buffer out = holding(0);
-    VkDescriptorSet set = gpu_set(program.set_layout, NULL);
+    VkDescriptorSet set = gpu_set(program.set_layout, nullptr);
     gpu_write(gpu_buffer_write(set, 1, STORAGE, out, VK_WHOLE_SIZE));
     const uint32_t writes[][3] = {{0, 0, 0x111}, {0, 4, 0x222}, {2, 0, 0x333}}; /* binding, offset, value */
     for (uint32_t i = 0; i < COUNT(writes); i++)
@@ -191,7 +191,7 @@ TEST(accesses_stop_at_the_range_and_null_descriptors_read_zero)
                                        "values[gl_LocalInvocationIndex] + values.length(); }",
                                        gpu_storage_layout(2));
     test_buffer out = holding(0);
-    VkDescriptorSet set = gpu_set(program.set_layout, NULL);
+    VkDescriptorSet set = gpu_set(program.set_layout, nullptr);
     gpu_write(gpu_buffer_write(set, 0, STORAGE, out, 8));
     gpu_write(gpu_buffer_write(set, 1, STORAGE, (test_buffer){0}, VK_WHOLE_SIZE));
     run_once(program, set);
@@ -225,7 +225,7 @@ TEST(views_choose_a_level_a_layer_and_a_swizzle)
     memcpy(data.words, (float[]){10, 20, 30, 60}, 16);
     VkBufferView results = MAKE(BufferView, BUFFER_VIEW, .buffer = data.handle, .format = VK_FORMAT_R32_UINT,
                                 .offset = 16, .range = VK_WHOLE_SIZE);
-    VkDescriptorSet set = gpu_set(program.set_layout, NULL);
+    VkDescriptorSet set = gpu_set(program.set_layout, nullptr);
     gpu_write(*INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = set, .descriptorCount = 1,
                     .descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
                     .pImageInfo = &(VkDescriptorImageInfo){VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL}));

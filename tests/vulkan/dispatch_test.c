@@ -157,7 +157,7 @@ static void *submit_many(void *argument)
             VK_NULL_HANDLE);
         vkQueueWaitIdle(self->queue);
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(every_queue_takes_work_from_its_own_thread_at_once, 2)
@@ -175,9 +175,9 @@ TEST_EACH(every_queue_takes_work_from_its_own_thread_at_once, 2)
         OK(vkEndCommandBuffer(each->commands));
     }
     for (submitter *each = submitters; each < submitters + QUEUES; each++)
-        ck_assert_int_eq(pthread_create(&each->thread, NULL, submit_many, each), 0);
+        ck_assert_int_eq(pthread_create(&each->thread, nullptr, submit_many, each), 0);
     for (submitter *each = submitters; each < submitters + QUEUES; each++) {
-        pthread_join(each->thread, NULL);
+        pthread_join(each->thread, nullptr);
         uint32_t right = 0;
         for (uint32_t i = 0; i < 64 * GROUPS; i++)
             right += each->data.words[i] == SUBMISSIONS;

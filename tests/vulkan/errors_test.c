@@ -11,7 +11,7 @@ static const char two_buffers[] = "#version 450\n"
 static void expect_no_pipeline(VkComputePipelineCreateInfo info)
 {
     VkPipeline pipeline;
-    ck_assert_int_eq(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+    ck_assert_int_eq(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
                      VK_ERROR_UNKNOWN);
     ck_assert_ptr_null(pipeline);
 }
@@ -70,10 +70,11 @@ TEST(graphics_is_refused)
 {
     gpu_open_unvalidated();
     VkPipeline pipeline;
-    ck_assert_int_lt(vkCreateGraphicsPipelines(
-                         gpu.device, VK_NULL_HANDLE, 1,
-                         INFO(VkGraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO), NULL, &pipeline),
-                     0);
+    ck_assert_int_lt(
+        vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1,
+                                  INFO(VkGraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO), nullptr,
+                                  &pipeline),
+        0);
     ck_assert_ptr_null(pipeline);
     ck_assert_message("cannot create a graphics pipeline: this device runs compute shaders only");
     VkCommandBuffer commands = gpu_begin();
@@ -112,7 +113,7 @@ TEST_EACH(the_watchdog_stops_an_endless_shader, 2)
 TEST(memory_beyond_the_heap_is_refused_and_the_budget_counts_the_rest)
 {
     gpu_open_unvalidated();
-    gpu_memory(3 << 20, NULL);
+    gpu_memory(3 << 20, nullptr);
     VkPhysicalDeviceMemoryBudgetPropertiesEXT *budget =
         INFO(VkPhysicalDeviceMemoryBudgetPropertiesEXT, PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
     VkPhysicalDeviceMemoryProperties2 *properties =
@@ -123,7 +124,7 @@ TEST(memory_beyond_the_heap_is_refused_and_the_budget_counts_the_rest)
     ck_assert_int_eq(
         vkAllocateMemory(gpu.device,
                          INFO(VkMemoryAllocateInfo, MEMORY_ALLOCATE_INFO, .allocationSize = heap - (1 << 20)),
-                         NULL, &memory),
+                         nullptr, &memory),
         VK_ERROR_OUT_OF_DEVICE_MEMORY);
     vkGetPhysicalDeviceMemoryProperties2(gpu.physical, properties);
     ck_assert_uint_eq(budget->heapUsage[0], 3 << 20);

@@ -34,7 +34,7 @@ static VkResult create_instance(const VkApplicationInfo *application, bool valid
                                  .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
                                  .enabledExtensionCount = 1,
                                  .ppEnabledExtensionNames = (const char *[]){"VK_EXT_debug_utils"}),
-                            NULL, out);
+                            nullptr, out);
 }
 
 VkResult gpu_create_instance(const VkApplicationInfo *application, VkInstance *out)
@@ -58,7 +58,7 @@ static void create_device(void)
                       INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = features,
                            .queueCreateInfoCount = 1, .pQueueCreateInfos = queues,
                            .enabledExtensionCount = COUNT(extensions), .ppEnabledExtensionNames = extensions),
-                      NULL, &gpu.device));
+                      nullptr, &gpu.device));
     for (uint32_t i = 0; i < QUEUES; i++)
         vkGetDeviceQueue(gpu.device, 0, i, &gpu.queues[i]);
 }
@@ -92,7 +92,7 @@ static void open_gpu(bool validated)
                    .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT |
                                   VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
                    .pfnUserCallback = on_message),
-              NULL, &messenger));
+              nullptr, &messenger));
     OK(vkEnumeratePhysicalDevices(gpu.instance, &(uint32_t){1}, &gpu.physical));
     create_device();
     create_pools();
@@ -113,13 +113,13 @@ void gpu_close(void)
     vkDeviceWaitIdle(gpu.device);
     while (made_count) {
         made_count--;
-        ((destroy_fn *)made[made_count].destroy)(gpu.device, made[made_count].object, NULL);
+        ((destroy_fn *)made[made_count].destroy)(gpu.device, made[made_count].object, nullptr);
     }
-    vkDestroyDevice(gpu.device, NULL);
+    vkDestroyDevice(gpu.device, nullptr);
     PFN_vkDestroyDebugUtilsMessengerEXT destroy = (PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(
         gpu.instance, "vkDestroyDebugUtilsMessengerEXT");
-    destroy(gpu.instance, messenger, NULL);
-    vkDestroyInstance(gpu.instance, NULL);
+    destroy(gpu.instance, messenger, nullptr);
+    vkDestroyInstance(gpu.instance, nullptr);
     gpu = (test_gpu){0};
 }
 
@@ -133,7 +133,7 @@ static void *keep(PFN_vkVoidFunction destroy, void *object)
 void *gpu_make(PFN_vkVoidFunction create, PFN_vkVoidFunction destroy, const void *info)
 {
     void *object;
-    OK(((create_fn *)create)(gpu.device, info, NULL, &object));
+    OK(((create_fn *)create)(gpu.device, info, nullptr, &object));
     return keep(destroy, object);
 }
 
@@ -158,7 +158,7 @@ test_buffer gpu_buffer(size_t words)
     test_buffer buffer = {.handle = MAKE(Buffer, BUFFER, .size = words * 4, .usage = usage)};
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu.device, buffer.handle, &needs);
-    VkDeviceMemory memory = gpu_memory(OFFSET + needs.size, NULL);
+    VkDeviceMemory memory = gpu_memory(OFFSET + needs.size, nullptr);
     OK(vkBindBufferMemory(gpu.device, buffer.handle, memory, OFFSET));
     OK(vkMapMemory(gpu.device, memory, OFFSET, VK_WHOLE_SIZE, 0, (void **)&buffer.words));
     return buffer;
@@ -172,7 +172,7 @@ VkImage gpu_image(VkImageType type, VkFormat format, VkExtent3D extent, uint32_t
                                   VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu.device, image, &needs);
-    OK(vkBindImageMemory(gpu.device, image, gpu_memory(OFFSET + needs.size, NULL), OFFSET));
+    OK(vkBindImageMemory(gpu.device, image, gpu_memory(OFFSET + needs.size, nullptr), OFFSET));
     return image;
 }
 
@@ -197,7 +197,7 @@ VkComputePipelineCreateInfo gpu_pipeline_info(const char *glsl, VkPipelineLayout
 VkPipeline gpu_pipeline(const VkComputePipelineCreateInfo *info, VkPipelineCache cache)
 {
     VkPipeline pipeline;
-    VkResult result = vkCreateComputePipelines(gpu.device, cache, 1, info, NULL, &pipeline);
+    VkResult result = vkCreateComputePipelines(gpu.device, cache, 1, info, nullptr, &pipeline);
     ck_assert_msg(result == VK_SUCCESS, "VkResult %d: %s", result, gpu.message);
     return keep((PFN_vkVoidFunction)vkDestroyPipeline, pipeline);
 }
@@ -237,7 +237,7 @@ VkWriteDescriptorSet gpu_buffer_write(VkDescriptorSet set, uint32_t binding, VkD
 
 void gpu_write(VkWriteDescriptorSet write)
 {
-    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
 }
 
 VkCommandBuffer gpu_begin(void)
@@ -255,12 +255,12 @@ void gpu_bind(VkCommandBuffer commands, test_program program, VkDescriptorSet se
 {
     vkCmdBindPipeline(commands, COMPUTE, program.pipeline);
     if (set)
-        vkCmdBindDescriptorSets(commands, COMPUTE, program.layout, 0, 1, &set, 0, NULL);
+        vkCmdBindDescriptorSets(commands, COMPUTE, program.layout, 0, 1, &set, 0, nullptr);
 }
 
 void gpu_bind_buffer(VkCommandBuffer commands, test_program program, test_buffer buffer)
 {
-    VkDescriptorSet set = gpu_set(program.set_layout, NULL);
+    VkDescriptorSet set = gpu_set(program.set_layout, nullptr);
     gpu_write(gpu_buffer_write(set, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, buffer, VK_WHOLE_SIZE));
     gpu_bind(commands, program, set);
 }
@@ -271,8 +271,8 @@ void gpu_barrier(VkCommandBuffer commands)
         INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
              .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, all, 0, NULL,
-                         0, NULL);
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, all, 0,
+                         nullptr, 0, nullptr);
 }
 
 void gpu_to_general(VkCommandBuffer commands, VkImage image)
@@ -282,7 +282,7 @@ void gpu_to_general(VkCommandBuffer commands, VkImage image)
              .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0,
                                   VK_REMAINING_ARRAY_LAYERS});
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
-                         0, NULL, 0, NULL, 1, change);
+                         0, nullptr, 0, nullptr, 1, change);
 }
 
 VkResult gpu_submit(VkCommandBuffer commands, VkFence fence)

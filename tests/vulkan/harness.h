@@ -18,7 +18,7 @@
                         INFO(Vk##Kind##CreateInfo, TYPE##_CREATE_INFO, __VA_ARGS__)))
 #define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
 #define BINDING(number, TYPE, count)                                                                         \
-    {number, VK_DESCRIPTOR_TYPE_##TYPE, count, VK_SHADER_STAGE_COMPUTE_BIT, NULL}
+    {number, VK_DESCRIPTOR_TYPE_##TYPE, count, VK_SHADER_STAGE_COMPUTE_BIT, nullptr}
 
 enum { QUEUES = 8 };
 

@@ -9,16 +9,16 @@ static const struct {
     const char *engine, *application, *variable;
     bool graphics, old;
 } programs[] = {
-    {"other", NULL, "", false, false},        {"wgpu-hal", NULL, "", true, true},
-    {"wgpu-hal", NULL, "none", false, false}, {NULL, "Taichi Vulkan Backend", "", true, false},
-    {NULL, NULL, "graphics", true, false},    {NULL, NULL, "vulkan-1.1, graphics", true, true},
+    {"other", nullptr, "", false, false},        {"wgpu-hal", nullptr, "", true, true},
+    {"wgpu-hal", nullptr, "none", false, false}, {nullptr, "Taichi Vulkan Backend", "", true, false},
+    {nullptr, nullptr, "graphics", true, false}, {nullptr, nullptr, "vulkan-1.1, graphics", true, true},
 };
 
 static bool has_extension(VkPhysicalDevice physical, const char *name)
 {
     VkExtensionProperties extensions[128];
     uint32_t count = COUNT(extensions);
-    OK(vkEnumerateDeviceExtensionProperties(physical, NULL, &count, extensions));
+    OK(vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, extensions));
     for (uint32_t i = 0; i < count; i++)
         if (strcmp(extensions[i].extensionName, name) == 0)
             return true;
@@ -46,7 +46,7 @@ TEST_EACH(quirks_apply_to_their_programs_or_on_request, COUNT(programs))
     vkGetPhysicalDeviceFormatProperties(physical, VK_FORMAT_B8G8R8A8_UNORM, &format);
     ck_assert_int_eq(!(format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT),
                      programs[_i].graphics);
-    vkDestroyInstance(instance, NULL);
+    vkDestroyInstance(instance, nullptr);
 }
 
 static const char *const bad_settings[][2] = {
@@ -56,7 +56,7 @@ TEST_EACH(a_bad_setting_is_refused, COUNT(bad_settings))
 {
     setenv(bad_settings[_i][0], bad_settings[_i][1], true);
     VkInstance instance;
-    ck_assert_int_lt(gpu_create_instance(NULL, &instance), 0);
+    ck_assert_int_lt(gpu_create_instance(nullptr, &instance), 0);
 }
 
 static int thread_count(void)
@@ -109,16 +109,16 @@ TEST(texel_buffers_of_64_bits_are_for_storage_alone)
 TEST(an_absent_feature_is_refused)
 {
     VkInstance instance;
-    OK(gpu_create_instance(NULL, &instance));
+    OK(gpu_create_instance(nullptr, &instance));
     VkPhysicalDevice physical;
     OK(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical));
     VkDevice device;
     const void *wanted = INFO(VkPhysicalDevice16BitStorageFeatures, PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES,
                               .storageInputOutput16 = true);
     ck_assert_int_eq(vkCreateDevice(physical, INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = wanted),
-                                    NULL, &device),
+                                    nullptr, &device),
                      VK_ERROR_FEATURE_NOT_PRESENT);
-    vkDestroyInstance(instance, NULL);
+    vkDestroyInstance(instance, nullptr);
 }
 
 #ifdef __x86_64__
@@ -146,14 +146,14 @@ static void *allocate(void *user, size_t size, size_t alignment, VkSystemAllocat
     (void)alignment, (void)scope;
     ledger *books = user;
     if (books->allowed-- <= 0)
-        return NULL;
+        return nullptr;
     books->live++;
     return malloc(size);
 }
 
 static void release(void *user, void *memory)
 {
-    ((ledger *)user)->live -= memory != NULL;
+    ((ledger *)user)->live -= memory != nullptr;
     free(memory);
 }
 
@@ -188,19 +188,19 @@ static VkResult use_driver(const VkAllocationCallbacks *allocator)
     OK(CALL(vkEnumeratePhysicalDevices, instance, &(uint32_t){1}, &physical));
     VkDevice device = VK_NULL_HANDLE;
     VkCommandPool pool = VK_NULL_HANDLE;
-    result = CALL(vkCreateDevice, physical, INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO), NULL, &device);
+    result = CALL(vkCreateDevice, physical, INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO), nullptr, &device);
     if (device) {
         ck_assert(CALL(vkGetDeviceProcAddr, device, "vkQueueSubmit2"));
         ck_assert(!CALL(vkGetDeviceProcAddr, device, "vkQueueSubmit2KHR")); /* its extension is not enabled */
         ck_assert(!CALL(vkGetDeviceProcAddr, device, "vkCreateDevice"));
         result = CALL(vkCreateCommandPool, device, INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO),
-                      NULL, &pool);
+                      nullptr, &pool);
     }
     if (pool) {
         result = record_much(instance, device, pool);
-        CALL(vkDestroyCommandPool, device, pool, NULL);
+        CALL(vkDestroyCommandPool, device, pool, nullptr);
     }
-    CALL(vkDestroyDevice, device, NULL);
+    CALL(vkDestroyDevice, device, nullptr);
     CALL(vkDestroyInstance, instance, allocator);
     return result;
 }

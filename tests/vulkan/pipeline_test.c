@@ -27,7 +27,7 @@ static VkComputePipelineCreateInfo specialize(VkComputePipelineCreateInfo info, 
                              PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
                              .requiredSubgroupSize = 4U << slot % 5)};
     info.stage.pSpecializationInfo = &chosen->specialization;
-    info.stage.pNext = slot < 5 ? &chosen->size : NULL;
+    info.stage.pNext = slot < 5 ? &chosen->size : nullptr;
     return info;
 }
 
@@ -43,8 +43,8 @@ typedef struct creation {
 static void *create_one(void *argument)
 {
     const creation *job = argument;
-    vkCreateComputePipelines(gpu.device, job->cache, 1, job->info, NULL, job->pipeline);
-    return NULL;
+    vkCreateComputePipelines(gpu.device, job->cache, 1, job->info, nullptr, job->pipeline);
+    return nullptr;
 }
 
 TEST_EACH(pipelines_made_at_once_each_get_their_constants_and_subgroup_size, 2)
@@ -64,12 +64,12 @@ TEST_EACH(pipelines_made_at_once_each_get_their_constants_and_subgroup_size, 2)
         jobs[i] = (creation){.info = &infos[i], .cache = cache, .pipeline = &pipelines[i]};
     }
     if (_i == 0) {
-        OK(vkCreateComputePipelines(gpu.device, cache, VARIANTS, infos, NULL, pipelines));
+        OK(vkCreateComputePipelines(gpu.device, cache, VARIANTS, infos, nullptr, pipelines));
     } else {
         for (uint32_t i = 0; i < VARIANTS; i++)
-            ck_assert_int_eq(pthread_create(&jobs[i].thread, NULL, create_one, &jobs[i]), 0);
+            ck_assert_int_eq(pthread_create(&jobs[i].thread, nullptr, create_one, &jobs[i]), 0);
         for (uint32_t i = 0; i < VARIANTS; i++)
-            pthread_join(jobs[i].thread, NULL);
+            pthread_join(jobs[i].thread, nullptr);
     }
     test_buffer out = gpu_buffer(VARIANTS);
     VkCommandBuffer commands = gpu_begin();
@@ -80,7 +80,7 @@ TEST_EACH(pipelines_made_at_once_each_get_their_constants_and_subgroup_size, 2)
     gpu_run(commands);
     ck_assert_words(out.words, 2, 12, 40, 112, 288, 176, 208, 240);
     for (uint32_t i = 0; i < VARIANTS; i++)
-        vkDestroyPipeline(gpu.device, pipelines[i], NULL);
+        vkDestroyPipeline(gpu.device, pipelines[i], nullptr);
     gpu_close();
 }
 
@@ -92,9 +92,9 @@ static VkResult create_from_cache(VkComputePipelineCreateInfo info, const void *
     OK(vkMergePipelineCaches(gpu.device, merged, 1, &loaded));
     info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
     VkPipeline pipeline;
-    VkResult result = vkCreateComputePipelines(gpu.device, merged, 1, &info, NULL, &pipeline);
+    VkResult result = vkCreateComputePipelines(gpu.device, merged, 1, &info, nullptr, &pipeline);
     ck_assert((result == VK_SUCCESS) == (pipeline != VK_NULL_HANDLE));
-    vkDestroyPipeline(gpu.device, pipeline, NULL);
+    vkDestroyPipeline(gpu.device, pipeline, nullptr);
     return result;
 }
 
@@ -104,10 +104,10 @@ TEST(cache_data_spares_the_compilation_unless_it_is_damaged)
     gpu_open();
     VkComputePipelineCreateInfo info = gpu_pipeline_info(constants, gpu_layout(gpu_storage_layout(1)));
     VkPipelineCache cache = MAKE(PipelineCache, PIPELINE_CACHE);
-    ck_assert_int_eq(create_from_cache(info, NULL, 0), VK_PIPELINE_COMPILE_REQUIRED);
+    ck_assert_int_eq(create_from_cache(info, nullptr, 0), VK_PIPELINE_COMPILE_REQUIRED);
     gpu_pipeline(&info, cache);
     size_t size;
-    OK(vkGetPipelineCacheData(gpu.device, cache, &size, NULL));
+    OK(vkGetPipelineCacheData(gpu.device, cache, &size, nullptr));
     uint8_t *data = test_keep(malloc(size));
     size_t less = size - 1;
     ck_assert_int_eq(vkGetPipelineCacheData(gpu.device, cache, &less, data), VK_INCOMPLETE);

@@ -56,7 +56,7 @@ TEST(ready_work_is_done_when_submit_returns)
     ck_assert_uint_eq(buffer.words[1], 9);
     OK(vkResetFences(gpu.device, 1, &fence));
     ck_assert_int_eq(vkGetFenceStatus(gpu.device, fence), VK_NOT_READY);
-    OK(vkQueueSubmit(gpu.queues[0], 0, NULL, fence));
+    OK(vkQueueSubmit(gpu.queues[0], 0, nullptr, fence));
     OK(vkGetFenceStatus(gpu.device, fence));
     gpu_close();
 }
@@ -108,7 +108,7 @@ TEST(the_host_may_set_an_event_after_submitting_the_wait_for_it)
     VkFence fence = MAKE(Fence, FENCE);
     VkCommandBuffer commands = gpu_begin();
     vkCmdWaitEvents(commands, 1, &from_host, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0,
-                    NULL, 0, NULL, 0, NULL);
+                    nullptr, 0, nullptr, 0, nullptr);
     vkCmdSetEvent(commands, from_device, VK_PIPELINE_STAGE_TRANSFER_BIT);
     OK(vkEndCommandBuffer(commands));
     OK(gpu_submit(commands, fence));

@@ -1,5 +1,5 @@
 # A user's project. It takes Lanewise from the git URL in LANEWISE_URL, or else from an installation.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(User LANGUAGES C)
 
 if(LANEWISE_URL)
