@@ -109,6 +109,17 @@ static void optimize(backend *b)
     check(b, error != nullptr, "run its passes");
 }
 
+/* LLVM's instruction selection would make a masked store of a load, a blend and a store. That is slower on
+ * every CPU when a load follows, and microcode on older AMD ones. */
+static void keep_blends(LLVMModuleRef module)
+{
+    for (lw_ref fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+        for (lw_block block = LLVMGetFirstBasicBlock(fn); block; block = LLVMGetNextBasicBlock(block))
+            for (lw_ref in = LLVMGetFirstInstruction(block); in; in = LLVMGetNextInstruction(in))
+                if (LLVMIsAStoreInst(in) && LLVMIsASelectInst(LLVMGetOperand(in, 0)))
+                    LLVMSetVolatile(in, true);
+}
+
 /* Splitting a coroutine leaves its frame's size on the parameter of the function that resumes it. */
 static uint64_t fiber_bytes(const backend *b)
 {
@@ -141,6 +152,7 @@ static void compile(void *user)
     /* A fault that LLVM met later would end the process. */
     check(b, LLVMVerifyModule(b->e.module, LLVMReturnStatusAction, &b->message), "accept the kernel");
     optimize(b);
+    keep_blends(b->e.module);
     dump_module(b, "llvm-optimized");
     b->out->facts.arena_bytes = b->e.arena_bytes;
     b->out->facts.fiber_bytes = fiber_bytes(b);

@@ -292,7 +292,8 @@ static bool takes_masks(const storer *s)
     for (unsigned i = 0; i < s->chunks.count; i++)
         if (s->chunks.items[i].length * s->size < 16 && s->a.in->access.space == LW_SPACE_BUFFER)
             return e->has_masks && s->chunks.items[i].length >= 4 && s->chunks.count == e->parts;
-    return may_mask(s);
+    /* Even in microcode, a masked store beats going lane by lane. */
+    return may_mask(s) || (e->has_gather && s->size >= 4);
 }
 
 static bool write_spans(storer *s)
