@@ -116,10 +116,11 @@ TEST(a_reduction_is_fused_into_straight_code)
 /* Only a masked store has a register as its first operand. */
 TEST(shared_memory_is_blended_and_not_stored_under_a_mask)
 {
-    const char *glsl = LINE "shared float s[256];\n"
-                            "void main() { s[lane] = x[i]; barrier();\n"
-                            "for (uint k = 0; k < n; k++) { if (s[lane] > a) s[lane] = a - k; barrier(); }\n"
-                            "y[i] = s[lane ^ n & 255]; }";
+    const char *glsl =
+        LINE "shared float s[256];\n"
+             "void main() { s[lane] = x[i]; barrier();\n"
+             "for (uint k = 0; k < n; k++) { if (lane < k) s[lane] += s[lane + 8]; barrier(); }\n"
+             "y[i] = s[lane ^ n & 255]; }";
     ck_assert_ptr_null(
         strstr(compile("x86-64-v3", glsl, (lw_kernel_params){0}, "assembly").text, "maskmovps\t%"));
 }
