@@ -255,6 +255,14 @@ static void divide_unless_guessed(lw_emitter *e, const lw_instr *in)
         lw_define_part(e, in, p, lw_phi(e, guessed[p], right, divided[p], wrong));
 }
 
+/* Offsets, and the indices that have a guessed shape, mostly need vectors on slow paths alone. */
+static bool may_be_unneeded(const lw_emitter *e, const lw_instr *in)
+{
+    bool offset =
+        in->type == LW_I64 && (in->op == LW_OP_zext || in->op == LW_OP_iadd || in->op == LW_OP_imul);
+    return offset || (e->guesses.values[in->id] && lw_is_int(in->type));
+}
+
 /* Making forms late recurses through the operands, so a long chain gets its forms at once. */
 enum { LONGEST_CHAIN = 200 };
 
@@ -271,7 +279,7 @@ void lw_define_pure(lw_emitter *e, const lw_instr *in)
         divide_unless_guessed(e, in);
     else if (lw_is_uniform_shape(shape))
         lw_lane(e, in, 0);
-    else if (long_chain || !(shape || (e->guesses.values[in->id] && lw_is_int(in->type))))
+    else if (long_chain || !(shape || may_be_unneeded(e, in)))
         lw_parts(e, in);
     if (!long_chain)
         return;
