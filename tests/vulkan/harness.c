@@ -29,8 +29,10 @@ static VkResult create_instance(const VkApplicationInfo *application, bool valid
 {
     setenv("VK_DRIVER_FILES", LW_BUILD_DIR "/lanewise_icd.json", true);
     setenv("VK_LOADER_LAYERS_DISABLE", "~implicit~", true);
+    /* The validation layer frees fences that its own thread is still unlocking, and TSan would report that.
+     */
     return vkCreateInstance(INFO(VkInstanceCreateInfo, INSTANCE_CREATE_INFO, .pApplicationInfo = application,
-                                 .enabledLayerCount = validated,
+                                 .enabledLayerCount = validated && !TEST_THREAD_SANITIZER,
                                  .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
                                  .enabledExtensionCount = 1,
                                  .ppEnabledExtensionNames = (const char *[]){"VK_EXT_debug_utils"}),
