@@ -109,8 +109,8 @@ static void optimize(backend *b)
     check(b, error != nullptr, "run its passes");
 }
 
-/* LLVM's instruction selection would make a masked store of a load, a blend and a store. That is slower on
- * every CPU when a load follows, and microcode on older AMD ones. */
+/* LLVM's instruction selection would make a masked store of a load, a blend and a store, which write_chunks
+ * chose as the faster form. It leaves a volatile store alone. So do the passes, and this comes after them. */
 static void keep_blends(LLVMModuleRef module)
 {
     for (lw_ref fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))

@@ -36,8 +36,9 @@ typedef struct lw_emitter {
     lw_shapes shapes, guesses;
     lw_ranges active; /* that hold in the active lanes */
     unsigned width, lanes, parts, loop_count;
-    bool gathers_well, scatters_well, masks_stores_well; /* better than going lane by lane */
-    bool has_gather, has_masks; /* the latter: mask registers, scatters and cheap masked stores */
+    bool gathers_well, scatters_well; /* better than going lane by lane */
+    bool masks_stores_well;           /* not in microcode */
+    bool has_gather, has_masks;       /* the latter: mask registers, scatters and cheap masked stores */
 
     LLVMContextRef context;
     LLVMModuleRef module;

@@ -150,7 +150,7 @@ static lw_ref call_intrinsic(lw_emitter *e, const char *name, LLVMTypeRef *overl
         lw_fail(e->arena->trap, LW_INTERNAL, "LLVM has no %s", name);
     lw_ref function = LLVMGetIntrinsicDeclaration(e->module, id, overloads,
                                                   LLVMIntrinsicIsOverloaded(id) ? overload_count : 0);
-    /* The x86 ones take their bytes in vectors whose element type depends on the version. */
+    /* The x86 ones take packed bytes in vectors of their own element types. */
     lw_ref args[4];
     for (unsigned i = 0; i < count; i++)
         args[i] = lw_reinterpret(e, given[i], LLVMTypeOf(LLVMGetParam(function, i)));

@@ -91,8 +91,13 @@ static bool plan_windows(storer *s, unsigned part, unsigned most)
 
 static bool may_mask(const storer *s)
 {
-    return s->a.in->access.space != LW_SPACE_BUFFER || s->e->has_masks ||
-           (s->e->masks_stores_well && s->size >= 4);
+    return s->a.in->access.space != LW_SPACE_BUFFER || s->e->has_masks || (s->e->has_gather && s->size >= 4);
+}
+
+/* A masked store in microcode beats going lane by lane, but not a few plain stores. */
+static bool masks_cheaply(const storer *s)
+{
+    return may_mask(s) && (s->a.in->access.space != LW_SPACE_BUFFER || s->e->masks_stores_well);
 }
 
 static void plan_chunks(storer *s, int64_t *reach)
@@ -111,7 +116,7 @@ static void plan_chunks(storer *s, int64_t *reach)
         bool realigns =
             e->plan->side_by_side && lw_misalignment(e, &s->a, p * e->lanes) >= 0 &&
             (lw_misalignment(e, &s->a, p * e->lanes) > 0 || s->chunks.items[before].length < e->lanes);
-        if (may_mask(s) && (runs > s->count || realigns)) {
+        if (masks_cheaply(s) && (runs > s->count || realigns)) {
             s->chunks.count = before;
             if (!plan_windows(s, p, !s->a.lanes_certain || realigns ? runs + 1 : runs / 2))
                 plan_runs(s, p);
@@ -292,8 +297,7 @@ static bool takes_masks(const storer *s)
     for (unsigned i = 0; i < s->chunks.count; i++)
         if (s->chunks.items[i].length * s->size < 16 && s->a.in->access.space == LW_SPACE_BUFFER)
             return e->has_masks && s->chunks.items[i].length >= 4 && s->chunks.count == e->parts;
-    /* Even in microcode, a masked store beats going lane by lane. */
-    return may_mask(s) || (e->has_gather && s->size >= 4);
+    return may_mask(s);
 }
 
 static bool write_spans(storer *s)
